@@ -1,0 +1,1 @@
+"""The host that runs inside desktop Anki, as an add-on."""

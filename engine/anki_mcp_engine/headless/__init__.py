@@ -1,0 +1,1 @@
+"""The host that opens a collection file itself, with no desktop Anki."""

@@ -1,0 +1,90 @@
+"""Many notes in one transaction, for a caller that has checked them."""
+
+from collections import defaultdict
+from copy import copy
+from functools import cache
+from typing import Any
+
+from anki.collection import AddNoteRequest
+from anki.decks import DeckId
+from anki.models import NotetypeId
+from anki.notes import Note, NoteId
+from anki.utils import checksum, guid64, ids2str, split_fields, strip_html_media
+
+from ...errors import EngineError, InvalidParamsError
+from ...host import Session
+from ...library import column_by_id, database, require_note_type
+from ...registry import method
+from ...v6.actions.adding import NewNote, draft_note
+from ...v6.actions.notes import FieldsEdit, edited_note, fill_fields
+
+
+@method("engine.addNotes", "write")
+def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId]:
+    @cache  # Asking Anki for a blank note costs as much as adding it.
+    def blank(type_name: str, deck_name: str) -> tuple[Note, DeckId]:
+        return draft_note(session.col, {"modelName": type_name, "deckName": deck_name, "fields": {}})
+
+    requests = []
+    for wanted in notes:
+        model, deck_id = blank(wanted["modelName"], wanted["deckName"])
+        note = copy(model)
+        note.guid, note.tags = guid64(), wanted.get("tags") or []
+        fill_fields(note, wanted["fields"])
+        requests.append(AddNoteRequest(note, deck_id))
+    session.col.add_notes(requests)
+    return [request.note.id for request in requests]
+
+
+@method("engine.updateNotes", "write")
+def update_notes(session: Session, notes: list[FieldsEdit]) -> list[str | None]:
+    """Gives, for each note, why it was refused."""
+    edited = []
+    refusals: list[str | None] = []
+    for edit in notes:
+        try:
+            edited.append(edited_note(session.col, edit))
+            refusals.append(None)
+        except EngineError as error:
+            refusals.append(str(error))
+    session.col.update_notes(edited)
+    return refusals
+
+
+@method("engine.findTwins", "read")
+def find_twins(session: Session, noteTypeId: NotetypeId, texts: list[str]) -> list[list[NoteId]]:
+    """Anki's own duplicate check, for many first fields at once."""
+    keys = [_bare(text) for text in texts]
+    sums = ids2str(int(checksum(key)[:8], 16) for key in keys)
+    twins = defaultdict(list)
+    for note_id, fields in database(session.col).all(
+        f"select id, flds from notes where csum in {sums} and +mid = ? order by id", noteTypeId
+    ):
+        twins[_bare(split_fields(fields)[0])].append(note_id)
+    return [twins[key] for key in keys]
+
+
+def _bare(field: str) -> str:
+    return strip_html_media(field) if any(mark in field for mark in "<&") else field
+
+
+@method("engine.changeNoteType", "write")
+def change_note_type(
+    session: Session, noteIds: list[NoteId], source: str, target: str, fields: list[int], templates: list[int]
+) -> None:
+    """Both lists give the old position for each new one, or -1. A cloze type takes no list of templates."""
+    col = session.col
+    old, new = require_note_type(col, source), require_note_type(col, target)
+    request = col.models.change_notetype_info(old_notetype_id=old["id"], new_notetype_id=new["id"]).input
+    if set(column_by_id(col, "notes", "mid", noteIds).values()) != {old["id"]}:
+        raise InvalidParamsError(f"not all notes are of the type {source}")
+    _replace(request.new_fields, fields, len(old["flds"]))
+    _replace(request.new_templates, templates, len(old["tmpls"]))
+    request.note_ids.extend(dict.fromkeys(noteIds))
+    col.models.change_notetype_of_notes(request)
+
+
+def _replace(default: Any, sources: list[int], count: int) -> None:
+    if len(sources) != len(default) or any(not -1 <= source < count for source in sources):
+        raise InvalidParamsError(f"the mapping {sources} does not fit these note types")
+    default[:] = sources

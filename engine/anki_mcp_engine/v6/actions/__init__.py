@@ -1,0 +1,5 @@
+"""Importing this package registers every action. Names are spelled as they are on the wire."""
+
+from ...registry import register_modules
+
+register_modules(__name__)
