@@ -1,0 +1,142 @@
+import { decodeHTML } from 'entities';
+import { Parser } from 'htmlparser2';
+import { escapeAll, isBlock } from './markup/html';
+
+/** A stretch of text between markup: where it lies in the field, and in the text that is searched. */
+interface Run {
+  start: number;
+  /** For each character and for the end, its offset in the field. Absent where no entity shifts them. */
+  offsets?: number[];
+  from: number;
+  to: number;
+  inCloze: boolean;
+}
+
+/** A field's text as a reader sees it, and the way back to its HTML. */
+export interface Searchable {
+  html: string;
+  text: string;
+  /** Absent if the HTML itself is searched. */
+  runs?: Run[];
+}
+
+export interface Match {
+  index: number;
+  length: number;
+  replacement: string;
+}
+
+/** An occlusion's shapes are written as a cloze, and are no more text than a sound's name is. */
+const SIGNS = /\[sound:[^\]]{0,500}\]|\{\{c\d[\d,]*::(?:image-occlusion:[^{}]*)?|\}\}|::/g;
+
+const CLOZE_START = /\{\{c\d[\d,]*::/;
+/** It keeps an answer and its hint apart, and unlike a line break is no place for `^` and `$`. */
+const BEFORE_HINT = '\ufffc';
+
+export function searchable(html: string): Searchable {
+  const runs: Run[] = [];
+  let [text, openClozes] = ['', 0];
+  const addText = (start: number, raw: string, mayBeEmpty: boolean): void => {
+    const { decoded, offsets } = decode(raw, start);
+    const inCloze = openClozes > 0;
+    if (!raw && (inCloze || !mayBeEmpty)) return;
+    runs.push({ start, offsets, inCloze, from: text.length, to: (text += decoded).length });
+  };
+  const addStretch = (start: number, raw: string): void => {
+    // An empty run beside a cloze is a place to insert text without hiding it.
+    const hasPlaces = !raw.includes('image-occlusion:');
+    let at = 0;
+    for (const { 0: sign, index } of raw.matchAll(SIGNS)) {
+      if (openClozes === 0 && (sign === '::' || sign === '}}')) continue;
+      addText(start + at, raw.slice(at, index), hasPlaces && sign.startsWith('{'));
+      openClozes += Number(sign.startsWith('{')) - Number(sign === '}}');
+      if (sign === '::') text += BEFORE_HINT;
+      if (sign.startsWith('[')) text += '\n';
+      at = index + sign.length;
+    }
+    addText(start + at, raw.slice(at), hasPlaces && raw.endsWith('}}'));
+  };
+
+  let isHidden = false;
+  const onTag = (name: string, opens: boolean): void => {
+    if (name === 'style' || name === 'script') isHidden = opens;
+    if ((isBlock(name) || name === 'img') && text && !text.endsWith('\n')) text += '\n';
+  };
+  const parser: Parser = new Parser(
+    {
+      // `startIndex` is off after an end tag such as `</b >`.
+      ontext: (raw) => isHidden || addStretch(parser.endIndex + 1 - raw.length, raw),
+      onopentag: (name) => onTag(name, true),
+      onclosetag: (name) => onTag(name, false),
+    },
+    { decodeEntities: false },
+  );
+  if (html.includes('<')) parser.end(html);
+  else addStretch(0, html);
+  return { html, text, runs };
+}
+
+function decode(raw: string, start: number): { decoded: string; offsets?: number[] } {
+  if (!raw.includes('&')) return { decoded: raw.replaceAll('\u00a0', ' ') };
+  const offsets: number[] = [];
+  const decoded = raw.replace(/&#?\w+;|[^]/g, (piece, at: number) => {
+    const characters = decodeHTML(piece).replace('\u00a0', ' ');
+    for (let index = 0; index < characters.length; index++) {
+      offsets.push(start + at + (characters === piece ? index : 0));
+    }
+    return characters;
+  });
+  return { decoded, offsets: [...offsets, start + raw.length] };
+}
+
+/** A match that reaches across markup is left, since replacing it would change that markup. */
+export function applyMatches(
+  { html, text, runs }: Searchable,
+  matches: Match[],
+): { html: string; replaced: number; left: number } {
+  let [result, at, replaced, left, current] = ['', 0, 0, 0, 0];
+  for (const { index, length, replacement } of matches) {
+    let [start, end, inserted] = [index, index + length, replacement];
+    let run: Run | undefined;
+    if (runs) {
+      while (isPassed(runs[current], runs[current + 1], index, length)) current++;
+      run = runs[current];
+      if (!run || index < run.from || index + length > run.to) {
+        left += Number(text.slice(start, end).replace(BEFORE_HINT, '').trim() !== '');
+        continue;
+      }
+      [start, end] = [inHtml(run, start), inHtml(run, end)];
+      inserted = escapeAll(replacement).replaceAll('\n', '<br>');
+    }
+    result += html.slice(at, start);
+    if (run?.inCloze && !CLOZE_START.test(inserted)) {
+      const seam = result.length - Number(index > run.from);
+      result = result.slice(0, seam) + parted(result.slice(seam) + inserted, html[end]);
+    } else {
+      result += inserted;
+    }
+    at = end;
+    replaced++;
+  }
+  return { html: result + html.slice(at), replaced, left };
+}
+
+/** An insertion where a cloze ends goes after it. */
+function isPassed(
+  run: Run | undefined,
+  next: Run | undefined,
+  index: number,
+  length: number,
+): boolean {
+  if (run?.to !== index) return !!run && run.to < index;
+  return length > 0 || (run.inCloze && next?.from === index);
+}
+
+function inHtml({ offsets, start, from }: Run, place: number): number {
+  return offsets?.[place - from] ?? start + place - from;
+}
+
+/** In a cloze, `}}` would end it early and `::` would begin a hint. */
+function parted(html: string, next = ' '): string {
+  return (html + next).replace(/([}:])(?=\1)/g, (sign) => `&#${sign.charCodeAt(0)};`).slice(0, -1);
+}
