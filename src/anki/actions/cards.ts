@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { cardInfo, orMissing, review, reviewRow } from '../replies';
+import { ids, ignored, takes, v1Id } from './action';
+
+/** Each value, and how many cards have it. */
+const tally = z.array(z.tuple([z.number(), z.number()]));
+
+const number = z.number();
+
+/** A card's own columns. In a filtered deck, `deck` and `due` are what they are at home. */
+const cardRow = z.object({
+  ...{ cardId: number, noteId: number, guid: z.string(), ord: number, flags: number },
+  ...{ deck: z.string(), borrowed: z.boolean() },
+  ...{ type: number, queue: number, due: number, interval: number, factor: number },
+  ...{ reps: number, lapses: number, left: number, data: z.string() },
+});
+
+const memory = z.object({
+  cardId: number,
+  stability: number,
+  difficulty: number,
+  retrievability: number,
+});
+
+export const CARD_ACTIONS = {
+  findCards: takes<{ query: string }>()('read', ids),
+  cardsInfo: takes<{ cards: number[] }>()('read', z.array(orMissing(cardInfo))),
+  cardsModTime: takes<{ cards: number[] }>()(
+    'read',
+    z.array(orMissing(z.object({ cardId: number, mod: number.optional() }))),
+  ),
+  cardsToNotes: takes<{ cards: number[] }>()('read', ids),
+  getReviewsOfCards: takes<{ cards: number[] }>()('read', z.record(z.string(), z.array(review))),
+  /** Leaves subdecks out, and creates a deck whose name it does not know. */
+  cardReviews: takes<{ deck: string; startID: number }>()('read', z.array(reviewRow)),
+  getEaseFactors: takes<{ cards: number[] }>()('read', z.array(z.number().nullable())),
+  suspend: takes<{ cards: number[] }>()('study', ignored),
+  unsuspend: takes<{ cards: number[] }>()('study', ignored),
+  forgetCards: takes<{ cards: number[] }>()('write', ignored),
+  setDueDate: takes<{ cards: number[]; days: string }>()('write', ignored),
+  answerCards: takes<{ answers: [{ cardId: number; ease: number }] }>()('study', ignored),
+  /** It answers a failure with `[[false, reason]]`. */
+  setSpecificValueOfCard: takes<{
+    card: number;
+    keys: string[];
+    newValues: unknown[];
+    warning_check: true;
+  }>()('write', ignored),
+  /** One id that is taken fails them all. */
+  insertReviews: takes<{ reviews: number[][] }>()('write', ignored),
+  'engine.getCards': takes<{ cardIds: number[] }>()('read', z.array(cardRow)),
+  'engine.getMemory': takes<{ cardIds: number[] }>()('read', z.array(memory)),
+  'cards.setFlags': takes<{ ids: string[]; flag: number }>()('write', ignored),
+  'engine.buryCards': takes<{ cardIds: number[]; bury: boolean }>()('write', ignored),
+  /** The rating that is Anki's latest step, if one is. */
+  'engine.getLatestRating': takes()('read', z.number().nullable()),
+  'engine.undoRating': takes<{ reviewId: number }>()('write', ignored),
+  'statistics.getToday': takes()('read', z.object({ day: z.string(), nextDayAt: z.string() })),
+  'engine.tallyCards': takes<{ decks: { id: string }[] }>()(
+    'read',
+    z.object({
+      states: z.array(z.object({ type: z.number(), queue: z.number(), count: z.number() })),
+      factors: tally,
+      intervals: tally,
+    }),
+  ),
+  'engine.tallyReviews': takes<{ decks: { id: string }[]; days: number }>()(
+    'read',
+    z.array(
+      z.object({
+        daysAgo: z.number(),
+        ease: z.number(),
+        type: z.number(),
+        factor: z.number(),
+        lastIvl: z.number(),
+        count: z.number(),
+        time: z.number(),
+      }),
+    ),
+  ),
+  'engine.getQueue': takes<{ deck: { id: string } }>()(
+    'read',
+    z.object({
+      cards: z.array(
+        z.object({
+          cardId: v1Id,
+          queue: z.enum(['new', 'learning', 'review', 'dayLearning']),
+          due: z.number(),
+          reps: z.number(),
+        }),
+      ),
+    }),
+  ),
+};

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { noteType } from '../replies';
+import { ignored, names, takes } from './action';
+
+export interface Sides {
+  Front: string;
+  Back: string;
+}
+
+export interface NewNoteType {
+  modelName: string;
+  inOrderFields: string[];
+  cardTemplates: (Sides & { Name: string })[];
+  css?: string;
+  isCloze?: boolean;
+}
+
+interface Field {
+  modelName: string;
+  fieldName: string;
+}
+
+export const NOTE_TYPE_ACTIONS = {
+  modelNames: takes()('read', names),
+  modelNamesAndIds: takes()('read', z.record(z.string(), z.number())),
+  findModelsByName: takes<{ modelNames: string[] }>()('read', z.array(noteType)),
+  createModel: takes<NewNoteType>()('write', ignored),
+  updateModelStyling: takes<{ model: { name: string; css: string } }>()('write', ignored),
+  updateModelTemplates: takes<{ model: { name: string; templates: Record<string, Sides> } }>()(
+    'write',
+    ignored,
+  ),
+  modelFieldAdd: takes<Field & { index: number }>()('write', ignored),
+  modelFieldRemove: takes<Field>()('write', ignored),
+  modelFieldReposition: takes<Field & { index: number }>()('write', ignored),
+  modelFieldRename: takes<{ modelName: string; oldFieldName: string; newFieldName: string }>()(
+    'write',
+    ignored,
+  ),
+};

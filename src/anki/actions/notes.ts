@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { noteInfo, orMissing } from '../replies';
+import { ids, ignored, names, slow, takes } from './action';
+
+interface NewNote {
+  deckName: string;
+  modelName: string;
+  fields: Record<string, string>;
+  tags: string[];
+  /** AnkiConnect ignores it. */
+  guid?: string;
+}
+
+interface NoteEdit {
+  id: number;
+  fields: Record<string, string>;
+  /** The engine refuses a field that the user has typed in since this was read. */
+  expected?: Record<string, string>;
+}
+
+export const NOTE_ACTIONS = {
+  findNotes: takes<{ query: string }>()('read', ids),
+  notesInfo: takes<{ notes: number[] }>()('read', z.array(orMissing(noteInfo))),
+  notesModTime: takes<{ notes: number[] }>()(
+    'read',
+    z.array(orMissing(z.object({ noteId: z.number(), mod: z.number() }))),
+  ),
+  addNote: takes<{ note: NewNote & { options: { allowDuplicate: boolean } } }>()(
+    'write',
+    z.number(),
+  ),
+  updateNoteFields: takes<{ note: NoteEdit }>()('write', ignored),
+  deleteNotes: takes<{ notes: number[] }>()('write', ignored),
+  /** All or none. */
+  'engine.addNotes': takes<{ notes: NewNote[] }>()('write', ids),
+  /** For each note, why it was refused. */
+  'engine.updateNotes': takes<{ notes: NoteEdit[] }>()('write', z.array(z.string().nullable())),
+  /** For each text, the notes of the type that Anki counts as having that first field. */
+  'engine.findTwins': takes<{ noteTypeId: number; texts: string[] }>()('read', z.array(ids)),
+  /** Both lists give the old position for each new one, or -1. */
+  'engine.changeNoteType': takes<{
+    noteIds: number[];
+    source: string;
+    target: string;
+    fields: number[];
+    templates: number[];
+  }>()('write', ignored),
+
+  /** It overwrites notes and note types with the package's, where those are newer. */
+  importPackage: slow(takes<{ path: string }>()('write', z.literal(true))),
+  'engine.importPackage': slow(takes<{ path: string }>()('write', ignored)),
+  exportPackage: slow(
+    takes<{ deck: string; path: string; includeSched: boolean }>()('read', z.literal(true)),
+  ),
+  'engine.exportPackage': slow(
+    takes<{ noteIds: number[]; path: string; withScheduling: boolean }>()('read', ignored),
+  ),
+
+  getTags: takes()('read', names),
+  addTags: takes<{ notes: number[]; tags: string }>()('write', ignored),
+  /** Also removes the child tags. */
+  removeTags: takes<{ notes: number[]; tags: string }>()('write', ignored),
+  clearUnusedTags: takes()('write', ignored),
+};

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { names, takes } from './action';
+
+export const SYSTEM_ACTIONS = {
+  version: takes()('read', z.number()),
+  apiReflect: takes<{ scopes: ['actions'] }>()('read', z.object({ actions: names })),
+  getActiveProfile: takes()('read', z.string()),
+  'api.describe': takes()(
+    'read',
+    z.object({
+      ankiVersion: z.string(),
+      methods: z.array(z.object({ name: z.string(), available: z.boolean() })),
+    }),
+  ),
+};

@@ -1,0 +1,29 @@
+import { Module } from '@nestjs/common';
+import { CONFIG, type Config } from '@/config/config';
+import { AutoBackend } from './auto-backend';
+import { Backend } from './backend';
+import { Capabilities } from './capabilities';
+import { AnkiClient } from './client';
+import { DesktopBackend } from './desktop-backend';
+import { EngineBackend } from './engine/engine-backend';
+
+function createBackend(config: Config): Backend {
+  switch (config.backend) {
+    case 'desktop':
+      return new DesktopBackend(config);
+    case 'embedded':
+      return new EngineBackend(config);
+    case 'auto':
+      return new AutoBackend(new DesktopBackend(config), new EngineBackend(config));
+  }
+}
+
+@Module({
+  providers: [
+    { provide: Backend, useFactory: createBackend, inject: [CONFIG] },
+    AnkiClient,
+    Capabilities,
+  ],
+  exports: [Backend, AnkiClient, Capabilities],
+})
+export class AnkiModule {}

@@ -1,0 +1,160 @@
+import ky from 'ky';
+import { z } from 'zod';
+import { Failure, messageOf } from '@/core/failure';
+import type { Origin } from '@/core/job';
+import { type Call, isV1 } from './actions';
+import { editorReloadAfter } from './editor-reload';
+import {
+  failureFrom,
+  failureFromV1,
+  httpRefusal,
+  LostReply,
+  missingAction,
+  Unreachable,
+  v1Error,
+} from './errors';
+
+export interface Address {
+  url: string;
+  key?: string;
+}
+
+export interface WireOptions {
+  apiVersion: number;
+  timeoutMs: number;
+  /** The tool call that the request's writes belong to. Our add-on makes one undo step of it. */
+  writer?: Origin;
+}
+
+/** Anki's answer to one call. */
+export type Reply = { result: unknown } | Failure;
+
+const classicReply = z.object({ result: z.unknown(), error: z.string().nullable() });
+const v1Replies = z.array(
+  z.object({
+    jsonrpc: z.literal('2.0'),
+    id: z.number().nullable(),
+    result: z.unknown().optional(),
+    error: v1Error.optional(),
+  }),
+);
+
+/** Sends calls of one protocol as one HTTP request, and gives a reply for each. */
+export function exchange(address: Address, calls: Call[], options: WireOptions): Promise<Reply[]> {
+  const send = calls.some(({ action }) => isV1(action)) ? exchangeV1 : exchangeClassic;
+  return send(address, calls, options);
+}
+
+/** Whether an AnkiConnect listens here. It sends no key, since anything might. */
+export async function answersAt(url: string): Promise<boolean> {
+  const reply = await post(url, { action: 'requestPermission', version: 6 }, 2000).catch(
+    () => null,
+  );
+  return classicReply.safeParse(reply).success;
+}
+
+async function exchangeClassic(
+  { url, key }: Address,
+  calls: Call[],
+  { apiVersion: version, timeoutMs, writer }: WireOptions,
+): Promise<Reply[]> {
+  const actions = [...calls, ...editorReloadAfter(calls)].map(({ action, params }) => ({
+    action,
+    version,
+    key,
+    params,
+  }));
+  const request = { action: 'multi', version, key, params: { actions } };
+  const { data: whole } = classicReply.safeParse(await post(url, request, timeoutMs, { writer }));
+  const { data: parts } = z.array(classicReply).safeParse(whole?.result);
+
+  return calls.map(({ action }, index) => {
+    const reply = typeof whole?.error === 'string' ? whole : parts?.[index];
+    if (!reply) throw notAnki(url, 'an answer of another shape');
+    return reply.error === null ? reply : failureFrom(action, reply.error);
+  });
+}
+
+async function exchangeV1(
+  { url, key }: Address,
+  calls: Call[],
+  { timeoutMs, writer }: WireOptions,
+): Promise<Reply[]> {
+  const request = calls.map(({ action, params }, id) => ({
+    jsonrpc: '2.0',
+    id,
+    method: action,
+    params,
+  }));
+  // An add-on without v1 ignores the path, and answers with a classic error.
+  const { data: replies } = v1Replies.safeParse(
+    await post(`${url}/api/v1`, request, timeoutMs, { key, writer }),
+  );
+
+  return calls.map(({ action }, index) => {
+    const reply = replies?.find(({ id }) => id === index);
+    if (!reply) return missingAction(action);
+    const { result, error } = reply;
+    return error ? failureFromV1(action, error) : { result };
+  });
+}
+
+async function post(
+  url: string,
+  json: unknown,
+  timeoutMs: number,
+  { key, writer }: { key?: string; writer?: Origin } = {},
+): Promise<unknown> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  let status: number;
+  let text: string;
+  try {
+    const response = await ky.post(url, {
+      json,
+      headers: {
+        // AnkiConnect hangs up after every reply, so a kept connection would fail the next request.
+        connection: 'close',
+        authorization: key && `Bearer ${key}`,
+        'anki-mcp-call': writer && `${writer.tool} ${writer.callId}`,
+      },
+      signal,
+      timeout: false,
+      retry: 0,
+      redirect: 'manual',
+      throwHttpErrors: false,
+    });
+    status = response.status;
+    text = await response.text();
+  } catch (error) {
+    throw signal.aborted ? new LostReply(true) : networkFailure(url, error);
+  }
+
+  const refusal = httpRefusal(status);
+  if (refusal) throw refusal;
+  if (status >= 500) throw new LostReply(true, `The way to Anki answered with HTTP ${status}.`);
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw notAnki(url, `HTTP ${status} and no JSON`);
+  }
+}
+
+const NEVER_CONNECTED =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|EADDRNOTAVAIL|CONNECT_TIMEOUT|CERT|bad port/;
+
+function networkFailure(url: string, error: unknown): Failure {
+  const { cause } = error as { cause?: { code?: string } };
+  const reason = cause?.code ?? messageOf(cause ?? error);
+  return NEVER_CONNECTED.test(reason)
+    ? new Unreachable(new URL(url).origin, reason)
+    : new LostReply(false);
+}
+
+/** It may also be Anki's reply, garbled on the way, so a write has to be looked for. */
+function notAnki(url: string, what: string): Failure {
+  return new LostReply(
+    false,
+    `What listens at ${url} is not AnkiConnect: it gave ${what}.`,
+    'Check --anki-connect (or ANKI_CONNECT_URL).',
+  );
+}
