@@ -1,0 +1,143 @@
+import { Injectable } from '@nestjs/common';
+import { Capabilities } from '@/anki/capabilities';
+import { inChunks } from '@/anki/chunks';
+import { AnkiClient } from '@/anki/client';
+import { CardQueue, CardType, type CardValues } from '@/anki/replies';
+import { ACTIVE, inDecks } from '@/content/search';
+import { Failure } from '@/core/failure';
+import { DeckReader } from '../decks/deck-reader';
+import type { DeckTree } from '../decks/deck-tree';
+import { Calendar } from '../study/calendar';
+import type { Schedule } from '../write/change';
+import { CardRanker } from './card-ranker';
+import { CardReader } from './card-reader';
+
+/** A `due` above this is a time in seconds, and not a day's number. */
+const FIRST_TIMESTAMP = 1e9;
+const COMPARED = ['type', 'queue', 'due', 'interval', 'factor', 'reps', 'lapses'] as const;
+
+export interface CardRecord {
+  cardId: number;
+  noteId: number;
+  /** The note's. Only the engine tells it. */
+  guid?: string;
+  ord: number;
+  flags: number;
+  /** Its home. */
+  deck: string;
+  /** It is in a filtered deck. */
+  borrowed: boolean;
+  schedule: Schedule;
+}
+
+type Row = Omit<CardRecord, 'schedule'> & Schedule;
+
+/** What a card holds, to write it back later. A card in a filtered deck is read as if it had gone home. */
+@Injectable()
+export class CardRecords {
+  constructor(
+    private readonly anki: AnkiClient,
+    private readonly capabilities: Capabilities,
+    private readonly cards: CardReader,
+    private readonly decks: DeckReader,
+    private readonly ranker: CardRanker,
+    private readonly calendar: Calendar,
+  ) {}
+
+  /** The cards that exist. */
+  async read(ids: readonly number[]): Promise<Map<number, CardRecord>> {
+    if (ids.length === 0) return new Map();
+    const rows = (await this.capabilities.has('engine.getCards'))
+      ? await inChunks(ids, { first: 5000, label: 'Reading cards' }, (cardIds) =>
+          this.anki.call('engine.getCards', { cardIds }),
+        )
+      : await this.readClassic(ids);
+    return new Map(rows.map((row) => [row.cardId, recordOf(row)]));
+  }
+
+  /** The deck that each card belongs in. Pass real ids. */
+  async homes(ids: readonly number[], tree: DeckTree): Promise<Map<number, string>> {
+    const [homes, borrowed] = await Promise.all([
+      this.cards.deckNames(ids),
+      this.cards.among(ids, 'deck:filtered'),
+    ]);
+    // A search by deck finds a borrowed card where it is, and at home.
+    const lookIn = async (deck: DeckTree['all'][number]): Promise<void> => {
+      for (const id of await this.cards.find(`deck:filtered ${inDecks([deck])}`)) {
+        if (places.get(id) !== deck.name && borrowed.has(id)) homes.set(id, deck.name);
+      }
+    };
+    const places = new Map(homes);
+    if (borrowed.size > 0) await Promise.all(tree.all.map(lookIn));
+    return homes;
+  }
+
+  /** Sets the given values, and no others. */
+  set(
+    card: number,
+    { interval: ivl, ...rest }: Partial<Schedule> & { flags?: number },
+  ): Promise<unknown> {
+    const values = Object.entries({ ...rest, ivl }).filter(([, value]) => value !== undefined);
+    const [keys, newValues] = [values.map(([key]) => key), values.map(([, value]) => value)];
+    return this.anki.call('setSpecificValueOfCard', { card, keys, newValues, warning_check: true });
+  }
+
+  private async readClassic(ids: readonly number[]): Promise<Row[]> {
+    const [cards, borrowed] = await Promise.all([
+      this.cards.values(ids),
+      this.cards.among(ids, 'deck:filtered'),
+    ]);
+    const away = cards.filter(({ cardId }) => borrowed.has(cardId));
+    const atHome = away.length > 0 ? await this.sendHome(away) : undefined;
+    return cards.map((card) => ({
+      ...card,
+      ...{ noteId: card.note, flags: card.flags ?? 0, deck: card.deckName },
+      ...{ borrowed: borrowed.has(card.cardId), ...atHome?.get(card.cardId) },
+    }));
+  }
+
+  /** A filtered deck overwrites `due` and the deck, and only searches still see the real ones. */
+  private async sendHome(cards: CardValues[]): Promise<Map<number, { deck: string; due: number }>> {
+    const ids = cards.map(({ cardId }) => cardId);
+    const [homes, positions, days, [reference]] = await Promise.all([
+      this.decks.tree().then((tree) => this.homes(ids, tree)),
+      this.ranker.measure(ids, 'position'),
+      this.ranker.measure(ids, 'due'),
+      this.cards.find(`is:review -is:learn -deck:filtered ${ACTIVE}`),
+    ]);
+    const today = reference && (await this.calendar.dayNumber(await this.cards.get(reference)));
+    const dueOf = ({ cardId, type, queue, due }: CardValues): number => {
+      if (type === CardType.new) return positions.get(cardId) ?? 0;
+      if (due > FIRST_TIMESTAMP) return due;
+      if (queue === CardQueue.learning) return Math.floor(Date.now() / 1000);
+      if (today !== undefined) return today + (days.get(cardId) ?? 0);
+      throw new Failure(
+        'conflict',
+        `Card ${cardId} is in a filtered deck, where AnkiConnect cannot tell its due date, so this could not be undone.`,
+        'The user can empty the filtered deck in Anki first.',
+      );
+    };
+    return new Map(
+      cards.map((card) => [card.cardId, { deck: homes.get(card.cardId) ?? '', due: dueOf(card) }]),
+    );
+  }
+}
+
+function recordOf(row: Row): CardRecord {
+  const { cardId, noteId, guid, ord, flags, deck, borrowed } = row;
+  const { type, due, interval, factor, reps, lapses, left, data } = row;
+  const queue = borrowed && row.queue >= 0 ? queueFor(row) : row.queue;
+  const schedule = { type, queue, due, interval, factor, reps, lapses, left, data };
+  return { cardId, noteId, guid, ord, flags, deck, borrowed, schedule };
+}
+
+/** The queue of a card that is neither set aside nor in a filtered deck. */
+function queueFor({ type, due }: Schedule): number {
+  if (type === CardType.new) return CardQueue.new;
+  if (type === CardType.review) return CardQueue.review;
+  return due > FIRST_TIMESTAMP ? CardQueue.learning : CardQueue.dayLearning;
+}
+
+export function sameSchedule(a: Schedule | undefined, b: Schedule): boolean {
+  return COMPARED.every((key) => a?.[key] === b[key]);
+}

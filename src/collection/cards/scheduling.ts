@@ -1,0 +1,134 @@
+import { Injectable } from '@nestjs/common';
+import { CardType } from '@/anki/replies';
+import { Failure } from '@/core/failure';
+import { currentJob } from '@/core/job';
+import { counted } from '@/core/numbers';
+import { type CardSelection, Selector } from '../selector';
+import type { DueRange, Rescheduling } from '../write/change';
+import { afterWrite } from '../write/report';
+import { WriteRoad } from '../write/write-road';
+import { cardsOf } from '../write/writer';
+import { CardReader } from './card-reader';
+import { CardRecords } from './card-records';
+import { stageOf } from './card-state';
+import { DueDates } from './due-dates';
+
+const LISTED = 100;
+/** Anki's longest interval. */
+const MAX_DAYS = 36_500;
+
+interface Forgotten {
+  cardsAffected: number;
+  reset: {
+    cardId: number;
+    previousState: string;
+    previousIntervalDays: number;
+    reps: number;
+    lapses: number;
+  }[];
+}
+
+interface Dated {
+  cardsAffected: number;
+  days: string;
+  intervalOverwritten: boolean;
+  scheduled: { cardId: number; intervalDays: number; due: number; dueDate?: string }[];
+}
+
+@Injectable()
+export class Scheduling {
+  constructor(
+    private readonly selector: Selector,
+    private readonly cards: CardReader,
+    private readonly records: CardRecords,
+    private readonly dueDates: DueDates,
+    private readonly road: WriteRoad,
+  ) {}
+
+  async forget(selection: CardSelection): Promise<Forgotten> {
+    const changes = await this.reschedule(selection, 'new');
+    const reset = changes.slice(0, LISTED).map(({ cardId, before }) => ({
+      cardId,
+      previousState: stageOf(before),
+      previousIntervalDays: before.interval,
+      reps: before.reps,
+      lapses: before.lapses,
+    }));
+    return { cardsAffected: changes.length, reset };
+  }
+
+  async setDueDate(request: CardSelection & { days: string }): Promise<Dated> {
+    const range = parseDays(request.days);
+    const changes = await this.reschedule(request, range);
+    const listed = request.dryRun ? [] : cardsOf(changes.slice(0, LISTED));
+    const scheduled = (await afterWrite(this.describe(listed))) ?? [];
+    const intervals = new Map(scheduled.map((card) => [card.cardId, card.intervalDays]));
+    // With FSRS, Anki fits the interval to the new date unasked.
+    const refitted = changes.some(
+      ({ cardId, before }) =>
+        before.type === CardType.review &&
+        (intervals.get(cardId) ?? before.interval) !== before.interval,
+    );
+    return {
+      cardsAffected: changes.length,
+      days: request.days,
+      intervalOverwritten: range.setInterval || refitted,
+      scheduled,
+    };
+  }
+
+  private async describe(ids: number[]): Promise<Dated['scheduled']> {
+    const cards = await this.cards.read(ids);
+    const dates = await this.dueDates.of(cards);
+    return cards.map(({ cardId, interval, due }) => ({
+      cardId,
+      intervalDays: interval,
+      due,
+      dueDate: dates.get(cardId),
+    }));
+  }
+
+  private async reschedule(
+    selection: CardSelection,
+    after: Rescheduling['after'],
+  ): Promise<Rescheduling[]> {
+    const { changes } = await this.road.runWhole(async () => {
+      const selected = [
+        ...(await this.records.read(await this.selector.cardIds(selection))).values(),
+      ];
+      const cards = selected.filter(
+        ({ schedule }) => after !== 'new' || schedule.type !== CardType.new,
+      );
+      const woken = cards.filter(({ schedule }) => schedule.queue < 0).length;
+      if (woken > 0)
+        currentJob().warn(`This puts ${counted(woken, 'suspended or buried card')} back in play.`);
+      if (cards.length < selected.length) {
+        currentJob().warn(
+          `Passed over as new already: ${counted(selected.length - cards.length, 'card')}.`,
+        );
+      }
+      const verb = after === 'new' ? 'Reset' : 'Set the due date of';
+      return {
+        summary: `${verb} ${counted(cards.length, 'card')}`,
+        changes: cards.map(({ cardId, schedule: before }): Rescheduling => ({
+          kind: 'rescheduling',
+          cardId,
+          before,
+          after,
+        })),
+      };
+    }, selection);
+    return changes;
+  }
+}
+
+function parseDays(days: string): DueRange {
+  const [, first, last = first, mark] = /^(\d+)(?:-(\d+))?(!)?$/.exec(days) ?? [];
+  const [from, to] = [Number(first), Number(last)];
+  if (from <= to && to <= MAX_DAYS) return { from, to, setInterval: mark !== undefined };
+  throw new Failure(
+    'invalidInput',
+    `"${days}" is not a number of days from today, or a rising range of them, up to ${MAX_DAYS}.`,
+    '"0" is today, "3-7" a random day in that range, and "1!" also sets the interval.',
+  );
+}

@@ -1,0 +1,160 @@
+import { Injectable } from '@nestjs/common';
+import { Capabilities } from '@/anki/capabilities';
+import { inDecks } from '@/content/search';
+import { Failure, invalid } from '@/core/failure';
+import { currentJob } from '@/core/job';
+import { counted } from '@/core/numbers';
+import { CardReader } from '../cards/card-reader';
+import { CardRecords } from '../cards/card-records';
+import { NoteReader } from '../notes/note-reader';
+import { Snapshots } from '../notes/snapshots';
+import { Selector } from '../selector';
+import type { Change, Removal } from '../write/change';
+import { type Confirmable, requireConfirmation } from '../write/confirmation';
+import { WriteRoad } from '../write/write-road';
+import { NeededDecks } from './deck-plans';
+import { DeckReader } from './deck-reader';
+import { DeckSettings } from './deck-settings';
+import { type Deck, deckKey, DeckTree, isWithin } from './deck-tree';
+
+/** Anki never removes this deck. */
+const DEFAULT_DECK_ID = 1;
+
+@Injectable()
+export class DeckEditing {
+  constructor(
+    private readonly capabilities: Capabilities,
+    private readonly decks: DeckReader,
+    private readonly settings: DeckSettings,
+    private readonly selector: Selector,
+    private readonly cards: CardReader,
+    private readonly records: CardRecords,
+    private readonly notes: NoteReader,
+    private readonly snapshots: Snapshots,
+    private readonly road: WriteRoad,
+  ) {}
+
+  async rename(request: {
+    deck: string;
+    newName: string;
+    dryRun?: boolean;
+  }): Promise<{ deckName: string }> {
+    const { deckName } = await this.road.runWhole(async () => {
+      await this.capabilities.require('decks.update', 'rename a deck');
+      const tree = await this.decks.tree();
+      const { id, name } = tree.get(request.deck);
+      if (deckKey(request.newName).startsWith(`${deckKey(name)}\x1f`))
+        throw invalid('A deck cannot move into itself.');
+      const others = new DeckTree(
+        Object.fromEntries(
+          tree.all.filter((deck) => deck.id !== id).map((deck) => [deck.name, deck.id]),
+        ),
+      );
+      if (others.find(request.newName)) {
+        throw new Failure(
+          'duplicate',
+          `There is a deck "${request.newName}" already.`,
+          'changeDeck can move the cards there.',
+        );
+      }
+      const needed = new NeededDecks(others);
+      const deckName = needed.nameFor(request.newName, true);
+      await this.decks.refuseFiltered(others, [deckName]);
+      const parents = needed.changesFor([deckName]).slice(0, -1);
+      const changes: Change[] =
+        deckName === name
+          ? []
+          : [...parents, { kind: 'deckName', deckId: id, before: name, after: deckName }];
+      return { summary: `Rename the deck ${name} to ${deckName}`, changes, deckName };
+    }, request);
+    return { deckName };
+  }
+
+  async delete(
+    request: Confirmable & { deck: string; moveCardsTo?: string },
+  ): Promise<{ cardsDeleted?: number; cardsMoved?: number }> {
+    const { result } = await this.road.runWhole(async () => {
+      const tree = await this.decks.tree();
+      const root = tree.get(request.deck);
+      const family = await Promise.all(
+        tree
+          .withSubdecks(root)
+          .map(async (deck) => ({ deck, filter: await this.settings.filter(deck) })),
+      );
+      // A filtered deck's cards are not its own, and only go home.
+      const homes = family.filter(({ filter }) => !filter).map(({ deck }) => deck);
+      const cardIds = homes.length > 0 ? await this.cardsOf(homes) : [];
+      const target =
+        request.moveCardsTo === undefined
+          ? undefined
+          : await this.targetFor(request.moveCardsTo, root, tree);
+      const what = `"${root.name}"${family.length > 1 ? ` with ${counted(family.length - 1, 'subdeck')}` : ''}`;
+      const loss = `This would delete ${what}, and ${target ? `move its ${counted(cardIds.length, 'card')} to "${target}"` : `${counted(cardIds.length, 'card')} with their review history`}.`;
+      requireConfirmation(request, loss);
+      if (root.id === DEFAULT_DECK_ID)
+        currentJob().warn(`Anki keeps "${root.name}" itself, and hides it while it is empty.`);
+
+      const changes: Change[] = [
+        ...family.flatMap(({ deck, filter: before }): Change[] =>
+          before ? [{ kind: 'filter', deck: deck.name, before, after: null }] : [],
+        ),
+        ...(target ? await this.moves(cardIds, target, tree) : await this.removals(cardIds, homes)),
+        ...(await Promise.all(
+          homes
+            .filter(({ id }) => id !== DEFAULT_DECK_ID)
+            .reverse()
+            .map(async (deck): Promise<Change> => ({
+              kind: 'deckRemoval',
+              before: await this.settings.snapshot(deck),
+              after: null,
+            })),
+        )),
+      ];
+      const result = target ? { cardsMoved: cardIds.length } : { cardsDeleted: cardIds.length };
+      return {
+        summary: `Delete the deck ${root.name}`,
+        changes,
+        result,
+        loss: !target && cardIds.length > 0 ? loss : undefined,
+      };
+    }, request);
+    return result;
+  }
+
+  private async cardsOf(decks: Deck[]): Promise<number[]> {
+    const query = inDecks(decks);
+    // The selector holds the limit, but would warn of an empty deck.
+    return (await this.cards.find(query)).length > 0 ? this.selector.cardIds({ query }) : [];
+  }
+
+  private async targetFor(name: string, root: Deck, tree: DeckTree): Promise<string> {
+    const target = tree.get(name).name;
+    if (isWithin(target, root.name))
+      throw invalid(`"${target}" would be deleted too.`, 'Name a deck outside it.');
+    await this.decks.refuseFiltered(tree, [target]);
+    return target;
+  }
+
+  private async moves(cardIds: number[], after: string, tree: DeckTree): Promise<Change[]> {
+    return [...(await this.records.homes(cardIds, tree))].map(([cardId, before]) => ({
+      kind: 'move',
+      cardId,
+      before,
+      after,
+    }));
+  }
+
+  /** A note with cards in other decks stays, with those cards. */
+  private async removals(cardIds: number[], decks: Deck[]): Promise<Removal[]> {
+    const going = new Set(cardIds);
+    const held = await this.snapshots.read(
+      going.size > 0 ? await this.notes.find(inDecks(decks)) : [],
+    );
+    const removals = [...held].map(([noteId, note]): Removal => {
+      const cards = note.cards.filter(({ cardId }) => going.has(cardId));
+      const kind = cards.length === note.cards.length ? 'noteRemoval' : 'cardRemoval';
+      return { kind, noteId, before: { ...note, cards }, after: null };
+    });
+    return removals.sort((a, b) => a.kind.localeCompare(b.kind));
+  }
+}

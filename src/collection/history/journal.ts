@@ -1,0 +1,165 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { Inject, Injectable } from '@nestjs/common';
+import { Capabilities } from '@/anki/capabilities';
+import { AnkiClient } from '@/anki/client';
+import { CONFIG, type Config } from '@/config/config';
+import { abbreviate } from '@/content/clip';
+import { Failure, messageOf } from '@/core/failure';
+import { keyFor } from '@/core/files';
+import { currentJob } from '@/core/job';
+import { ascending } from '@/core/lists';
+import { log } from '@/core/log';
+import type { Change, Plan } from '../write/change';
+import { type Entry, type Header, JOURNAL_FORMAT, type Names } from './entry';
+import { JournalFolder } from './journal-folder';
+
+const FINGERPRINT_LENGTH = 30;
+const PRUNE_EVERY_MS = 3_600_000;
+/** An entry with more changes than this, or with media, can take the journal past its size. */
+const LARGE_ENTRY = 1000;
+const NO_NAMES: Names = { decks: {}, noteTypes: {} };
+
+/** The collection that Anki has open now. */
+export interface Collection {
+  folder: JournalFolder;
+  fingerprint: number[];
+  names: Names;
+}
+
+type Finish = (made: Change[], state: Pick<Header, 'complete' | 'partial'>) => Promise<void>;
+
+/** Records each write before it is applied. */
+@Injectable()
+export class Journal {
+  private lastTime = 0;
+  private prunedAt = 0;
+
+  constructor(
+    private readonly anki: AnkiClient,
+    private readonly capabilities: Capabilities,
+    @Inject(CONFIG) private readonly config: Config,
+  ) {}
+
+  /** Asked for each write, since the user can switch profiles. It rides in the plan's first request. */
+  async collection(): Promise<Collection> {
+    const [mediaFolder, noteTypes, decks] = await Promise.all([
+      this.anki.call('getMediaDirPath'),
+      this.anki.call('modelNamesAndIds'),
+      this.anki.call('deckNamesAndIds'),
+    ]);
+    return {
+      folder: new JournalFolder(join(this.config.home, 'journal', keyFor(mediaFolder))),
+      fingerprint: ascending(Object.values(noteTypes)).slice(0, FINGERPRINT_LENGTH),
+      names: { decks, noteTypes },
+    };
+  }
+
+  /** Newest first. */
+  async *headers({ folder, fingerprint }: Collection): AsyncGenerator<Header> {
+    for (const id of await folder.ids()) {
+      const header = await folder.header(id);
+      if (header && overlap(header.fingerprint, fingerprint) > 0.5) yield header;
+    }
+  }
+
+  async begin(plan: Plan, collection: Collection): Promise<Finish> {
+    const { folder, fingerprint, names } = collection;
+    const job = currentJob();
+    if (!job.origin) return () => Promise.resolve(); // Nobody asked for it: an automatic sync.
+
+    const { changes, undoes } = plan;
+    const isRating = !undoes && changes.some(({ kind }) => kind === 'rating');
+    const header: Header = {
+      format: JOURNAL_FORMAT,
+      id: this.nextId(),
+      at: Date.now(),
+      tool: job.origin.tool,
+      summary: abbreviate(plan.summary, 200),
+      client: job.origin.client && {
+        ...job.origin.client,
+        name: abbreviate(job.origin.client.name, 100),
+      },
+      fingerprint,
+      undoable: await this.isUndoable(changes),
+      complete: false,
+      undoes: undoes?.id,
+      movesIds: changes.some(({ kind }) => kind === 'restoration' || kind === 'typeChange'),
+      changesFields: changes.some(({ kind }) => kind === 'fieldList'),
+      rating: isRating ? 0 : undefined,
+    };
+    const entry: Entry = { header, names: isRating ? NO_NAMES : names, changes };
+    await folder
+      .keepMedia(entry)
+      .then(() => folder.write(entry))
+      .catch((error: unknown) => {
+        throw new Failure(
+          'ankiError',
+          `Nothing was changed, because the journal cannot be written: ${messageOf(error)}`,
+          'Check the space and rights in ANKI_MCP_HOME.',
+        );
+      });
+    if (undoes) await this.yieldToRival(header.id, undoes, collection);
+    job.tell?.({ changeId: header.id, undoable: header.undoable && undefined });
+
+    return async (made, state) => {
+      const rating = isRating
+        ? made.find((change) => change.kind === 'rating')?.reviewId
+        : undefined;
+      const finished = {
+        ...entry,
+        header: { ...header, ...state, rating: rating ?? header.rating },
+        changes: made,
+      };
+      if (made.length === 0) job.tell?.({ changeId: undefined, undoable: undefined });
+      // The write is made, and the entry as it stands can still undo it.
+      await (made.length > 0 ? folder.write(finished) : folder.remove(header.id)).catch(logged);
+      this.pruneSometimes(folder, made);
+    };
+  }
+
+  /** Each server writes its entry and then looks for another's, so two can never both go ahead. */
+  private async yieldToRival(
+    ownId: string,
+    undone: NonNullable<Plan['undoes']>,
+    collection: Collection,
+  ): Promise<void> {
+    for await (const { id, undoes } of this.headers(collection)) {
+      if (id === undone.id) return;
+      if (undoes !== undone.id || id === ownId || undone.knownSince.includes(id)) continue;
+      await collection.folder.remove(ownId);
+      throw new Failure(
+        'conflict',
+        'Another client has just begun to undo the same change.',
+        'listChanges shows whether it is undone.',
+      );
+    }
+  }
+
+  private async isUndoable(changes: Change[]): Promise<boolean> {
+    const has = (wanted: Change['kind']): boolean => changes.some(({ kind }) => kind === wanted);
+    if (has('rating')) return this.capabilities.has('engine.undoRating');
+    return !has('sync') && !has('noteType');
+  }
+
+  private nextId(): string {
+    this.lastTime = Math.max(Date.now(), this.lastTime + 1);
+    return this.lastTime.toString(36).padStart(9, '0') + randomBytes(2).toString('hex');
+  }
+
+  private pruneSometimes(folder: JournalFolder, made: Change[]): void {
+    const isLarge = made.length > LARGE_ENTRY || made.some(({ kind }) => kind === 'media');
+    if (!isLarge && Date.now() - this.prunedAt < PRUNE_EVERY_MS) return;
+    this.prunedAt = Date.now();
+    folder.prune().catch(logged);
+  }
+}
+
+/** The share of the shorter list that is in the other. Note types come and go, but seldom most of them. */
+function overlap(a: number[], b: number[]): number {
+  return a.filter((id) => b.includes(id)).length / Math.min(a.length, b.length);
+}
+
+function logged(error: unknown): void {
+  log.warn({ err: error }, 'The journal could not be brought up to date');
+}

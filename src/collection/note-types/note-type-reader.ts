@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import type { Sides } from '@/anki/actions/note-types';
+import { AnkiClient } from '@/anki/client';
+import type { NoteType } from '@/anki/replies';
+import { resume } from '@/content/clip';
+import { matchName, suggest } from '@/content/names';
+import { Failure, ignoring } from '@/core/failure';
+import { pageOf, type Paging, unique } from '@/core/lists';
+import type { Look } from '../write/change';
+import { findByShape, STOCK_TYPES, stockTypeNamed } from './stock';
+
+export interface NamedNoteType extends NoteType {
+  /** The English field names, when an English stock name led to a translated type. */
+  fieldAliases?: string[];
+}
+
+interface NoteTypeList {
+  modelNames: string[];
+  total: number;
+  hasMore: boolean;
+  commonTypes: Record<'basic' | 'basicReversed' | 'cloze', string | null>;
+  fields: Record<string, string[]>;
+}
+
+@Injectable()
+export class NoteTypeReader {
+  constructor(private readonly anki: AnkiClient) {}
+
+  /** By its stored name, in any letter case. */
+  async find(name: string): Promise<NoteType | undefined> {
+    const found = await this.anki
+      .call('findModelsByName', { modelNames: [name] })
+      .catch(ignoring('notFound'));
+    return found?.[0];
+  }
+
+  async get(name: string): Promise<NamedNoteType> {
+    const direct = await this.find(name);
+    if (direct) return direct;
+
+    const types = await this.all();
+    const names = types.map((type) => type.name);
+    const stored = matchName(name, names);
+    const respelt = types.find((type) => type.name === stored);
+    if (respelt) return respelt;
+
+    const stock = stockTypeNamed(name);
+    const translated = stock && findByShape(stock, types);
+    if (translated) return { ...translated, fieldAliases: stock.fields };
+    throw new Failure('notFound', `There is no note type "${name}".`, suggest(name, names));
+  }
+
+  /** The type of each of these notes, by its stored name. */
+  async ofNotes(
+    notes: Iterable<{ modelName: string }>,
+  ): Promise<(note: { modelName: string }) => NoteType> {
+    const modelNames = unique(Array.from(notes, ({ modelName }) => modelName));
+    const types =
+      modelNames.length > 0 ? await this.anki.call('findModelsByName', { modelNames }) : [];
+    return ({ modelName }) => types[modelNames.indexOf(modelName)] as NoteType;
+  }
+
+  async list(paging: Paging): Promise<NoteTypeList> {
+    const types = await this.all();
+    const { page, hasMore } = pageOf(types, paging);
+    const common = (kind: keyof typeof STOCK_TYPES): string | null =>
+      findByShape(STOCK_TYPES[kind], types)?.name ?? null;
+    return {
+      modelNames: page.map(({ name }) => name),
+      total: types.length,
+      hasMore,
+      commonTypes: {
+        basic: common('basic'),
+        basicReversed: common('basicReversed'),
+        cloze: common('cloze'),
+      },
+      fields: Object.fromEntries(page.map(({ name, fields }) => [name, fields])),
+    };
+  }
+
+  /** `from` is the character at which each side begins. */
+  async templates(
+    name: string,
+    { offset, from }: { offset: number; from: number },
+  ): Promise<{ modelName: string; templates: Record<string, Sides> }> {
+    const type = await this.get(name);
+    const templates = type.templates.slice(offset).map((template) => ({
+      ...template,
+      front: resume(template.front, from),
+      back: resume(template.back, from),
+    }));
+    return { modelName: type.name, templates: templatesOf({ templates }) };
+  }
+
+  names(): Promise<string[]> {
+    return this.anki.call('modelNames');
+  }
+
+  async all(): Promise<NoteType[]> {
+    return this.anki.call('findModelsByName', { modelNames: await this.names() });
+  }
+}
+
+export function templatesOf({ templates }: Pick<NoteType, 'templates'>): Record<string, Sides> {
+  return Object.fromEntries(
+    templates.map(({ name, front, back }) => [name, { Front: front, Back: back }]),
+  );
+}
+
+/** The note type's own CSS, or those of its templates that a look names. Nothing if one is missing. */
+export function lookLike(look: Look, type: NoteType): Look | undefined {
+  if ('css' in look) return { css: type.css };
+  const held = Object.entries(templatesOf(type)).filter(([name]) => name in look.templates);
+  return held.length === Object.keys(look.templates).length
+    ? { templates: Object.fromEntries(held) }
+    : undefined;
+}
+
+export function hasLook(type: NoteType, look: Look): boolean {
+  return isDeepStrictEqual(lookLike(look, type), look);
+}

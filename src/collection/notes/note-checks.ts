@@ -1,0 +1,121 @@
+import type { NoteType } from '@/anki/replies';
+import { clozeNumbers, hasUnclosedDeletion } from '@/content/cloze';
+import { isBlank, unstorableCharacter } from '@/content/fields';
+import { fold, matchName } from '@/content/names';
+import { countsAsFilled, replacementsIn } from '@/content/template';
+import { type Failure, invalid } from '@/core/failure';
+import type { NamedNoteType } from '../note-types/note-type-reader';
+
+const LAST_CLOZE = 500;
+
+type Fields = ReadonlyMap<string, string>;
+
+/** The given text under the note type's own field names. Anki would drop the rest in silence. */
+export function matchFields(given: Record<string, string>, type: NamedNoteType): Fields {
+  const matched = new Map<string, string>();
+  for (const [name, text] of Object.entries(given)) {
+    const field = fieldNamed(name, type);
+    if (matched.has(field)) throw invalid(`The field "${field}" is given twice.`);
+    const character = unstorableCharacter(text);
+    if (character) {
+      throw invalid(
+        `The field "${field}" holds the character ${JSON.stringify(character)}, which Anki cannot store.`,
+        'If it was meant as LaTeX, double the backslash in JSON.',
+      );
+    }
+    matched.set(field, text);
+  }
+  return matched;
+}
+
+export function fieldNamed(name: string, type: NamedNoteType): string {
+  const alias = type.fieldAliases?.findIndex((english) => fold(english) === fold(name));
+  const field = matchName(name, type.fields) ?? type.fields[alias ?? -1];
+  if (field !== undefined) return field;
+  throw invalid(
+    `The note type "${type.name}" has no field "${name}".`,
+    `Its fields are: ${type.fields.join(', ')}.`,
+  );
+}
+
+/** Why these fields do not make a working note, if they do not. */
+export function flawIn(fields: Fields, type: NoteType): Failure | undefined {
+  const [first = ''] = type.fields;
+  if (isBlank(fields.get(first) ?? '')) return invalid(`The first field, "${first}", is empty.`);
+
+  const clozeFields = clozeFieldsOf(type);
+  const withDeletions = type.fields.filter((name) => clozeNumbers(fields.get(name) ?? '').size > 0);
+  const stray = withDeletions.find((name) => !clozeFields.includes(name));
+  if (stray !== undefined) {
+    return invalid(
+      `"${stray}" holds a cloze deletion, but is not a cloze field of "${type.name}".`,
+      type.isCloze ? `Put it in: ${clozeFields.join(', ')}.` : 'Use a cloze note type.',
+    );
+  }
+  if (type.isCloze) {
+    const unclosed = clozeFields.find((name) => hasUnclosedDeletion(fields.get(name) ?? ''));
+    if (unclosed !== undefined)
+      return invalid(`A cloze deletion in "${unclosed}" is never closed.`, 'End it with }}.');
+    if (Math.max(...clozeCardsOf(fields, type)) > LAST_CLOZE)
+      return invalid(`Cloze numbers go up to ${LAST_CLOZE}.`);
+    return withDeletions.length > 0
+      ? undefined
+      : invalid(
+          `A "${type.name}" note needs a cloze deletion, and this one has none.`,
+          `Write one in "${clozeFields[0]}", like {{c1::the answer}}.`,
+        );
+  }
+  return cardsMadeBy(fields, type).length > 0
+    ? undefined
+    : invalid('Every card of this note would have a blank front.', whatFrontsNeed(type));
+}
+
+/** The cards that these fields make, by name. */
+export function cardsMadeBy(fields: Fields, type: NoteType): string[] {
+  if (type.isCloze) return [...clozeCardsOf(fields, type)].map((number) => `c${number}`);
+  const filled = (position: number): boolean =>
+    countsAsFilled(fields.get(type.fields[position] ?? ''));
+  const made = type.templates.filter((_, index) => {
+    const { needs, fields: positions = [] } = type.requirements[index] ?? {};
+    return needs === 'any' ? positions.some(filled) : needs !== 'all' || positions.every(filled);
+  });
+  return made.map(({ name }) => `"${name}"`);
+}
+
+function clozeCardsOf(fields: Fields, type: NoteType): Set<number> {
+  return new Set(clozeFieldsOf(type).flatMap((name) => [...clozeNumbers(fields.get(name) ?? '')]));
+}
+
+function clozeFieldsOf({ isCloze, templates }: NoteType): string[] {
+  return replacementsIn(isCloze ? (templates[0]?.front ?? '') : '')
+    .filter(({ filters }) => filters.includes('cloze'))
+    .map(({ field }) => field);
+}
+
+function whatFrontsNeed({ requirements, fields }: NoteType): string {
+  const needed = fields.filter((_, at) => requirements.some((need) => need.fields.includes(at)));
+  return `Its fronts show: ${needed.join(', ')}.`;
+}
+
+/**
+ * Other text than this, from which Anki makes the cards at these positions. A card can outlive the text that
+ * made it, and Anki adds missing cards only when a note changes.
+ */
+export function makingCards(
+  given: Record<string, string>,
+  ords: number[],
+  type: NoteType,
+): Record<string, string> {
+  // Anki refuses a new note with a deletion outside its cloze fields.
+  const fields = type.fields.map((name) => (given[name] ?? '').replaceAll('{{c', '{{ c'));
+  fields[0] += '.';
+  const clozeField = Math.max(type.fields.indexOf(clozeFieldsOf(type)[0] ?? ''), 0);
+  for (const ord of ords) {
+    if (type.isCloze) fields[clozeField] += `{{c${ord + 1}::.}}`;
+    const { needs, fields: positions = [] } = (!type.isCloze && type.requirements[ord]) || {};
+    const blank = positions.filter((at) => !countsAsFilled(fields[at]));
+    if (needs === 'all') for (const at of blank) fields[at] = '.';
+    else if (blank.length > 0 && blank.length === positions.length) fields[blank[0] ?? 0] = '.';
+  }
+  return Object.fromEntries(type.fields.map((name, at) => [name, fields[at] ?? '']));
+}

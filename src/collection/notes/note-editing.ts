@@ -1,0 +1,185 @@
+import { Injectable } from '@nestjs/common';
+import { cleanTags } from '@/content/tags';
+import { attempt, Failure, invalid } from '@/core/failure';
+import { unique } from '@/core/lists';
+import { counted } from '@/core/numbers';
+import { MediaIntake, type MediaSource } from '../media/media-intake';
+import { MediaPlanner } from '../media/media-planner';
+import { NoteTypeReader } from '../note-types/note-type-reader';
+import { unknownIds } from '../unknown-ids';
+import type { FieldsChange, MediaChange, Plan, TagsChange } from '../write/change';
+import type { Report } from '../write/report';
+import { WriteRoad } from '../write/write-road';
+import { attach, type Attachment, filesIn, loadAttachments, type NoteMedia } from './attachments';
+import { planEdit, planTags } from './edit-plans';
+import { type Format, Formatter } from './formatter';
+import { matchFields } from './note-checks';
+import { fieldsOf, NoteReader } from './note-reader';
+
+const LISTED_FAILURES = 100;
+
+/** AnkiConnect's way to put a file in several fields. */
+type FileForFields = MediaSource & { fields: string[] };
+
+interface NoteEdit {
+  id: number;
+  fields?: Record<string, string>;
+  addTags?: string[];
+  removeTags?: string[];
+  media?: NoteMedia[];
+}
+
+interface Options {
+  format?: Format;
+  dryRun?: boolean;
+}
+
+interface Intent {
+  modelName: string;
+  media: MediaChange[];
+  fields: FieldsChange[];
+  tags: TagsChange[];
+}
+
+interface EditPlan extends Plan {
+  intents: (Intent | Failure)[];
+  converted?: string[];
+}
+
+interface Updated {
+  noteId: number;
+  updatedFields: string[];
+  fieldCount: number;
+  modelName: string;
+  converted?: string[];
+}
+
+interface BatchResult {
+  success: boolean;
+  updated: number;
+  unchanged: number;
+  failed: number;
+  results: { index: number; noteId: number; error: string }[];
+  converted?: string[];
+}
+
+@Injectable()
+export class NoteEditing {
+  constructor(
+    private readonly notes: NoteReader,
+    private readonly types: NoteTypeReader,
+    private readonly intake: MediaIntake,
+    private readonly media: MediaPlanner,
+    private readonly road: WriteRoad,
+  ) {}
+
+  async updateOne({
+    note: { id, fields, audio = [], picture = [] },
+    media = [],
+    ...options
+  }: Options & {
+    note: Pick<NoteEdit, 'id' | 'fields'> & { audio?: FileForFields[]; picture?: FileForFields[] };
+    media?: NoteMedia[];
+  }): Promise<Updated> {
+    const files = [...picture, ...audio].flatMap(({ fields: names, ...source }) =>
+      names.map((field) => ({ ...source, field })),
+    );
+    const report = await this.run([{ id, fields, media: [...files, ...media] }], options);
+    const { intents, converted } = report.plan;
+    const intent = intents[0] as Intent | Failure;
+    if (intent instanceof Failure) throw intent;
+    report.requireAll();
+    const updatedFields = intent.fields.flatMap(({ after }) => Object.keys(after));
+    return {
+      noteId: id,
+      updatedFields,
+      fieldCount: updatedFields.length,
+      modelName: intent.modelName,
+      converted,
+    };
+  }
+
+  async updateMany({
+    notes: edits,
+    ...options
+  }: Options & { notes: NoteEdit[] }): Promise<BatchResult> {
+    const report = await this.run(edits, options);
+    let unchanged = 0;
+    const results = report.plan.intents.flatMap((intent, index) => {
+      const changes = intent instanceof Failure ? [] : [...intent.fields, ...intent.tags];
+      const failure = intent instanceof Failure ? intent : report.failureOf(changes);
+      if (!failure && changes.length === 0) unchanged++;
+      return failure ? { index, noteId: edits[index]?.id ?? 0, error: failure.explanation } : [];
+    });
+    return {
+      success: results.length === 0,
+      updated: edits.length - unchanged - results.length,
+      unchanged,
+      failed: results.length,
+      results: results.slice(0, LISTED_FAILURES),
+      converted: report.plan.converted,
+    };
+  }
+
+  private run(edits: NoteEdit[], options: Options): Promise<Report<EditPlan>> {
+    return this.intake.using(async (load) => {
+      const attachments = await Promise.all(
+        edits.map(({ media = [] }) => loadAttachments(media, load)),
+      );
+      return this.road.run(() => this.plan(edits, attachments, options), options);
+    });
+  }
+
+  private async plan(
+    edits: NoteEdit[],
+    attachments: (Attachment[] | Failure)[],
+    { format }: Options,
+  ): Promise<EditPlan> {
+    const [notes, placements, formatter] = await Promise.all([
+      this.notes.read(unique(edits.map(({ id }) => id))),
+      this.media.place(filesIn(attachments)),
+      Formatter.of(format),
+    ]);
+    const typeOf = await this.types.ofNotes(notes.values());
+    const seen = new Set<number>();
+
+    const intend = (
+      { id, fields = {}, addTags = [], removeTags = [], media = [] }: NoteEdit,
+      index: number,
+    ): Intent => {
+      const note = notes.get(id);
+      if (!note) throw unknownIds('note', [id]);
+      if (seen.has(id))
+        throw invalid(`Note ${id} is listed twice.`, 'Put all its changes in one item.');
+      seen.add(id);
+      if (Object.keys(fields).length + addTags.length + removeTags.length + media.length === 0) {
+        throw invalid('No field is given.');
+      }
+      const [type, given] = [typeOf(note), fieldsOf(note)];
+      for (const [name, text] of matchFields(fields, type)) {
+        given.set(name, formatter.edited(text, given.get(name) ?? ''));
+      }
+      const attached = attach(given, attachments[index] ?? [], type, placements);
+      return {
+        modelName: type.name,
+        media: attached.media,
+        fields: planEdit(note, type, attached.fields),
+        tags: planTags(note, cleanTags(addTags), cleanTags(removeTags)),
+      };
+    };
+    const intents = edits.map((edit, index) => attempt(() => intend(edit, index)));
+    const sound = intents.filter((intent): intent is Intent => !(intent instanceof Failure));
+    const changed = sound.filter(({ fields, tags }) => fields.length + tags.length > 0).length;
+    return {
+      summary:
+        edits.length === 1 ? `Edit note ${edits[0]?.id}` : `Edit ${counted(changed, 'note')}`,
+      changes: [
+        ...unique(sound.flatMap(({ media }) => media)),
+        ...sound.flatMap(({ fields }) => fields),
+        ...sound.flatMap(({ tags }) => tags),
+      ],
+      intents,
+      converted: formatter.converted,
+    };
+  }
+}

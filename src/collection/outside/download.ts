@@ -1,0 +1,110 @@
+import { lookup } from 'node:dns';
+import { once } from 'node:events';
+import { get as httpGet, type IncomingMessage } from 'node:http';
+import { get as httpsGet } from 'node:https';
+import { isIP, type LookupFunction } from 'node:net';
+import { isPublicAddress } from '@/core/addresses';
+import { Failure, invalid, messageOf } from '@/core/failure';
+import { currentJob } from '@/core/job';
+import { VERSION } from '@/core/package';
+import { tooLarge } from './size-limit';
+
+const MAX_REDIRECTS = 5;
+const TIMEOUT_MS = 120_000;
+
+interface Rules {
+  /** Hosts, with or without a port, that may be private. */
+  allowedHosts: readonly string[];
+  maxBytes: number;
+}
+
+/** Fetches an address that a model named. It must not become a way into the user's own network. */
+export async function download(address: string, rules: Rules): Promise<Buffer> {
+  const cancelled = currentJob().signal;
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = cancelled ? AbortSignal.any([cancelled, timeout]) : timeout;
+  try {
+    let url = new URL(address);
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const response = await open(url, rules, signal);
+      const { statusCode = 0, headers } = response;
+      if (statusCode === 200) return await bodyOf(response, address, rules);
+      response.destroy();
+      if (statusCode < 300 || statusCode >= 400 || !headers.location) {
+        throw new Failure(
+          statusCode === 404 ? 'notFound' : 'invalidInput',
+          `${address} answered with HTTP ${statusCode}.`,
+        );
+      }
+      url = new URL(headers.location, url);
+    }
+    throw invalid(`${address} redirects more than ${MAX_REDIRECTS} times.`);
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw invalid(
+      `${address} could not be fetched: ${timeout.aborted ? 'it took too long' : messageOf(error)}.`,
+    );
+  }
+}
+
+async function open(
+  url: URL,
+  { allowedHosts }: Rules,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const get = { 'http:': httpGet, 'https:': httpsGet }[url.protocol];
+  if (!get) throw invalid(`Only http and https addresses are fetched, not ${url.protocol}`);
+
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const listed = allowedHosts.some((entry) =>
+    [host, url.hostname, url.host].includes(entry.toLowerCase()),
+  );
+  // Node looks up names only, so an address is checked here.
+  if (!listed && isIP(host) && !isPublicAddress(host)) throw privateHost(host);
+
+  const request = get(url, {
+    signal,
+    agent: false,
+    lookup: listed ? undefined : publicLookup,
+    headers: { 'user-agent': `anki-mcp/${VERSION}` },
+  });
+  const [response] = (await once(request, 'response')) as [IncomingMessage];
+  // From here on the response reports what goes wrong.
+  request.on('error', () => undefined);
+  return response;
+}
+
+/** Checks the very addresses that the connection will use, since a name can change in between. */
+const publicLookup: LookupFunction = (host, options, done) => {
+  lookup(host, options, (error, found, family) => {
+    if (error) return done(error, found, family);
+    const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address);
+    done(addresses.every(isPublicAddress) ? null : privateHost(host), found, family);
+  });
+};
+
+function privateHost(host: string): Failure {
+  return invalid(
+    `${host} is not a public address.`,
+    'The user can list it in MEDIA_ALLOWED_HOSTS.',
+  );
+}
+
+async function bodyOf(
+  response: IncomingMessage,
+  address: string,
+  { maxBytes }: Rules,
+): Promise<Buffer> {
+  if (Number(response.headers['content-length']) > maxBytes) {
+    response.destroy();
+    throw tooLarge(address, maxBytes);
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge(address, maxBytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

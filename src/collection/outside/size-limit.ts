@@ -1,0 +1,9 @@
+import { type Failure, invalid } from '@/core/failure';
+
+export const MB = 1024 * 1024;
+export const MAX_TEXT_BYTES = 50 * MB;
+export const MAX_PACKAGE_BYTES = 2048 * MB;
+
+export function tooLarge(what: string, maxBytes: number): Failure {
+  return invalid(`${what} is larger than the limit of ${maxBytes / MB} MB.`);
+}

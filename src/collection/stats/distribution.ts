@@ -1,0 +1,44 @@
+import { ascending, sum } from '@/core/lists';
+import { rounded } from '@/core/numbers';
+
+/** Each value, and how many cards have it. */
+export type Histogram = (readonly [value: number, count: number])[];
+
+export interface Distribution {
+  mean: number;
+  median: number;
+  min: number;
+  max: number;
+  count: number;
+  buckets: Record<string, number>;
+}
+
+/** A bucket holds its lower edge and not its upper one. Zeros stand for figures of nothing. */
+export function distributionOf(
+  histogram: Histogram,
+  givenEdges: readonly number[],
+  unit = '',
+): Distribution {
+  const sorted = histogram.toSorted(([a], [b]) => a - b);
+  const countOf = (part: Histogram): number => Math.round(sum(part.map(([, count]) => count)));
+  const count = countOf(sorted);
+  const at = (place: number): number => {
+    let passed = 0;
+    return sorted.find(([, cards]) => (passed += cards) > place)?.[0] ?? 0;
+  };
+
+  const edges = ascending([...new Set(givenEdges)]);
+  const buckets = [-Infinity, ...edges].map((from, index): [string, number] => {
+    const to = edges[index] ?? Infinity;
+    const label = index === 0 ? `<${to}` : to === Infinity ? `>${from}` : `${from}-${to}`;
+    return [label + unit, countOf(sorted.filter(([value]) => value >= from && value < to))];
+  });
+  return {
+    mean: rounded(sum(sorted.map(([value, cards]) => value * cards)) / count || 0),
+    median: rounded((at(Math.floor((count - 1) / 2)) + at(Math.floor(count / 2))) / 2, 3),
+    min: sorted[0]?.[0] ?? 0,
+    max: sorted.at(-1)?.[0] ?? 0,
+    count,
+    buckets: Object.fromEntries(buckets),
+  };
+}

@@ -1,0 +1,104 @@
+import { Injectable } from '@nestjs/common';
+import { inChunks } from '@/anki/chunks';
+import { sum } from '@/core/lists';
+import { rounded } from '@/core/numbers';
+import type { Memory } from '../cards/card-memory';
+import { CardReader } from '../cards/card-reader';
+import { CardSearch, type FoundCard } from '../cards/card-search';
+import { DeckReader, type DueCounts } from '../decks/deck-reader';
+import { Calendar } from '../study/calendar';
+import { countOf, trueRetention } from './retention';
+import { streakOf } from './review-stats';
+import { Tallies } from './tallies';
+import { type WeakTag, WeakTags } from './weak-tags';
+
+const HARDEST = 10;
+const STREAK_DAYS_AT_ONCE = 60;
+
+export interface Report {
+  today: { date: string; reviews: number; again: number; minutes: number; remaining: DueCounts };
+  streak: number;
+  trueRetention: ReturnType<typeof trueRetention>;
+  forecast: { date: string; count: number }[];
+  backlog: number;
+  hardest: Pick<FoundCard, 'cardId' | 'noteId' | 'front' | 'lapses' | 'reps' | keyof Memory>[];
+  weakTags: WeakTag[];
+}
+
+@Injectable()
+export class StudyReport {
+  constructor(
+    private readonly tallies: Tallies,
+    private readonly calendar: Calendar,
+    private readonly decks: DeckReader,
+    private readonly cards: CardReader,
+    private readonly search: CardSearch,
+    private readonly weakTags: WeakTags,
+  ) {}
+
+  /** It looks `days` back, and as many ahead. Its parts run in turn, so that none adds to another's freeze. */
+  async of({ deck, days }: { deck?: string; days: number }): Promise<Report> {
+    const [scope, today] = await Promise.all([this.tallies.scopeOf(deck), this.calendar.today()]);
+    const { query } = scope;
+    const remaining = await this.decks.dueCounts(scope.tree.roots(deck));
+    const answers = await this.tallies.reviews(scope, today, days);
+    const todays = answers.filter(({ daysAgo }) => daysAgo === 0);
+    const retention = trueRetention(answers);
+    const ahead = Array.from({ length: days }, (_, day) => `${query} prop:due=${day}`);
+    const [backlog = 0, ...due] = await this.count([`${query} prop:due<0`, ...ahead]);
+
+    return {
+      today: {
+        date: today.date,
+        reviews: countOf(todays),
+        again: countOf(todays.filter(({ ease }) => ease === 1)),
+        minutes: rounded(sum(todays.map(({ time }) => time)) / 60_000, 1),
+        remaining,
+      },
+      streak: await this.streak(query, new Set(answers.map(({ daysAgo }) => daysAgo)), days),
+      trueRetention: retention,
+      forecast: due.map((count, day) => ({ date: today.plus(day), count })),
+      backlog,
+      hardest: await this.hardest(query),
+      weakTags: await this.weakTags.below(retention.overall ?? 0, query, today, days),
+    };
+  }
+
+  /** `studied` covers the last `known` days. A streak that fills them is followed further back. */
+  private async streak(query: string, studied: Set<number>, known: number): Promise<number> {
+    const { length, brokenAt } = streakOf(studied);
+    if (brokenAt < known) return length;
+    const earlier = Array.from({ length: STREAK_DAYS_AT_ONCE }, (_, day) => known + day);
+    const counts = await this.count(earlier.map((day) => `${query} prop:rated=${-day}`));
+    const more = earlier.filter((_, index) => counts[index]);
+    return this.streak(query, new Set([...studied, ...more]), known + earlier.length);
+  }
+
+  private async hardest(query: string): Promise<Report['hardest']> {
+    const { cards = [] } = await this.search.find({
+      query: `${query} prop:lapses>0 -is:suspended`,
+      sort: '-lapses',
+      withText: true,
+      limit: HARDEST,
+      offset: 0,
+    });
+    return cards.map(
+      ({ cardId, noteId, front, lapses, reps, stability, difficulty, retrievability }) => ({
+        cardId,
+        noteId,
+        front,
+        lapses,
+        reps,
+        stability,
+        difficulty,
+        retrievability,
+      }),
+    );
+  }
+
+  private count(queries: string[]): Promise<number[]> {
+    return inChunks(queries, { first: 20, label: 'Counting cards' }, (chunk) =>
+      Promise.all(chunk.map(async (query) => (await this.cards.find(query)).length)),
+    );
+  }
+}

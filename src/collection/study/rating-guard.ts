@@ -1,0 +1,37 @@
+import { Failure } from '@/core/failure';
+
+const REPEAT_WINDOW_MS = 5000;
+
+/**
+ * Keeps a rating that arrives twice from counting twice. Anki's state cannot tell: a learning
+ * card may be studied again at once.
+ */
+export class RatingGuard {
+  private readonly underWay = new Set<number>();
+  private readonly recent = new Map<number, { rating: number; at: number }>();
+
+  async once<T>(cardId: number, rating: number, rate: () => Promise<T>): Promise<T> {
+    for (const [id, { at }] of this.recent)
+      if (Date.now() - at >= REPEAT_WINDOW_MS) this.recent.delete(id);
+    if (this.recent.get(cardId)?.rating === rating || this.underWay.has(cardId)) {
+      throw new Failure(
+        'conflict',
+        `Card ${cardId} has just been rated, so this rating was not recorded.`,
+        'Show the card again before you rate it again.',
+      );
+    }
+    this.underWay.add(cardId);
+    try {
+      const result = await rate();
+      this.recent.set(cardId, { rating, at: Date.now() });
+      return result;
+    } finally {
+      this.underWay.delete(cardId);
+    }
+  }
+
+  /** A card that is shown again may be rated again. */
+  shown(cardId: number): void {
+    this.recent.delete(cardId);
+  }
+}

@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, extname, join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { Capabilities } from '@/anki/capabilities';
+import { AnkiClient } from '@/anki/client';
+import { defuseFormula } from '@/content/note-files/formulas';
+import { inDecks } from '@/content/search';
+import { Failure, invalid, messageOf } from '@/core/failure';
+import { ifMissing } from '@/core/files';
+import { CardRecords } from '../cards/card-records';
+import { DeckReader } from '../decks/deck-reader';
+import type { DeckTree } from '../decks/deck-tree';
+import { fieldsOf, NoteReader } from '../notes/note-reader';
+import { UserFiles } from '../outside/user-files';
+import { Selector } from '../selector';
+
+interface Request {
+  deck?: string;
+  query?: string;
+  path: string;
+  withScheduling?: boolean;
+  overwrite?: boolean;
+}
+
+@Injectable()
+export class NoteExport {
+  constructor(
+    private readonly anki: AnkiClient,
+    private readonly capabilities: Capabilities,
+    private readonly selector: Selector,
+    private readonly notes: NoteReader,
+    private readonly records: CardRecords,
+    private readonly decks: DeckReader,
+    private readonly files: UserFiles,
+  ) {}
+
+  async export(request: Request): Promise<{ path: string; count: number; bytes: number }> {
+    const { deck, query, withScheduling, overwrite } = request;
+    if ((deck === undefined) === !query) throw invalid('Give either deck or query.');
+    const path = await this.files.place(request.path);
+    const ending = extname(path).toLowerCase();
+    if (ending !== '.apkg' && ending !== '.csv') throw invalid('path must end in .apkg or .csv.');
+    if (ending === '.csv' && withScheduling)
+      throw invalid('Only an .apkg file can hold scheduling.');
+    const refuseTaken = (): void => {
+      if (overwrite || !existsSync(path)) return;
+      throw new Failure(
+        'conflict',
+        `${path} exists.`,
+        'Choose another name, or once the user agrees, pass overwrite: true.',
+      );
+    };
+    refuseTaken();
+
+    const tree = await this.decks.tree();
+    const noteIds = await this.selector.noteIds({
+      query: deck ? inDecks(tree.family(deck)) : query,
+    });
+    if (noteIds.length === 0) throw new Failure('notFound', 'There are no such notes to export.');
+
+    // Written aside, so that a failure leaves neither half a file nor a gap where the old one was.
+    const draft = join(dirname(path), `.${randomUUID()}${ending}`);
+    try {
+      if (ending === '.csv') await writeFile(draft, await this.asCsv(noteIds, tree));
+      else await this.pack(draft, noteIds, deck && tree.get(deck).name, withScheduling);
+      const { size } = (await stat(draft).catch(ifMissing)) ?? {};
+      if (!size)
+        throw new Failure(
+          'ankiError',
+          "Anki wrote the package on its own computer, which is not the server's.",
+        );
+      refuseTaken();
+      await rename(draft, path);
+      return { path, count: noteIds.length, bytes: size };
+    } catch (error) {
+      throw error instanceof Failure
+        ? error
+        : invalid(`${path} cannot be written: ${messageOf(error)}`);
+    } finally {
+      await rm(draft, { force: true });
+    }
+  }
+
+  private async pack(
+    path: string,
+    noteIds: number[],
+    deck?: string,
+    withScheduling = false,
+  ): Promise<unknown> {
+    if (deck) return this.anki.call('exportPackage', { deck, path, includeSched: withScheduling });
+    await this.capabilities.require(
+      'engine.exportPackage',
+      'pack the notes of a search (a deck works, and so does CSV)',
+    );
+    return this.anki.call('engine.exportPackage', { noteIds, path, withScheduling });
+  }
+
+  /** With Anki's own headers, so that Anki imports it too. The mark at the start is for Excel. */
+  private async asCsv(noteIds: number[], tree: DeckTree): Promise<string> {
+    const [{ stringify }, read] = await Promise.all([
+      import('csv-stringify/sync'),
+      this.notes.read(noteIds),
+    ]);
+    const notes = [...read.values()];
+    const homes = await this.records.homes(
+      notes.flatMap(({ cards }) => cards.slice(0, 1)),
+      tree,
+    );
+    const rows = notes.map((note) => [
+      note.modelName,
+      homes.get(note.cards[0] ?? 0) ?? '',
+      note.tags.join(' '),
+      ...fieldsOf(note).values(),
+    ]);
+    const lines = stringify(
+      rows.map((row) => row.map(defuseFormula)),
+      { quoted: true },
+    );
+    const headers = [
+      'separator:comma',
+      'html:true',
+      'notetype column:1',
+      'deck column:2',
+      'tags column:3',
+    ];
+    return `\ufeff${headers.map((header) => `#${header}\n`).join('')}${lines}`;
+  }
+}

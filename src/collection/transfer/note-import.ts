@@ -1,0 +1,58 @@
+import { extname } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { invalid } from '@/core/failure';
+import { MAX_PACKAGE_BYTES, MAX_TEXT_BYTES, tooLarge } from '../outside/size-limit';
+import { UserFiles } from '../outside/user-files';
+import type { FileType, Imported, ImportRequest } from './import-request';
+import { PackageImporting } from './package-importing';
+import { TextImporting } from './text-importing';
+
+/** Only these are read, so that a path cannot bring a key or a settings file into a chat. */
+const ENDINGS = new Map<string, FileType | undefined>(
+  Object.entries({
+    '.csv': 'csv',
+    '.tsv': 'csv',
+    '.txt': undefined,
+    '.md': 'markdown',
+    '.markdown': 'markdown',
+    '.json': 'json',
+    '.jsonl': 'json',
+    '.apkg': 'apkg',
+  } as const),
+);
+
+@Injectable()
+export class NoteImport {
+  constructor(
+    private readonly files: UserFiles,
+    private readonly texts: TextImporting,
+    private readonly packages: PackageImporting,
+  ) {}
+
+  async import(request: ImportRequest): Promise<Imported> {
+    const { path, content } = request;
+    if ((path === undefined) === (content === undefined))
+      throw invalid('Give either path or content.');
+    if (path === undefined) {
+      if (request.type === 'apkg') throw invalid('A package is imported by path.');
+      if (Buffer.byteLength(content ?? '') > MAX_TEXT_BYTES)
+        throw tooLarge('content', MAX_TEXT_BYTES);
+      return this.texts.import(content ?? '', request.type, request);
+    }
+
+    const file = await this.files.find(path, MAX_PACKAGE_BYTES);
+    const ending = extname(file).toLowerCase();
+    if (!ENDINGS.has(ending)) {
+      throw invalid(
+        `${path} is not a file of notes.`,
+        `Its name must end in: ${[...ENDINGS.keys()].join(' ')}`,
+      );
+    }
+    const type = request.type ?? ENDINGS.get(ending);
+    if (type === 'apkg') return this.packages.import(file, request);
+    return this.texts.import(await this.files.read(file, MAX_TEXT_BYTES), type, {
+      ...request,
+      path: file,
+    });
+  }
+}

@@ -1,0 +1,119 @@
+import type { NoteInfo, NoteType, Review } from '@/anki/replies';
+import type { Schedule } from './cards';
+
+type Fields = Record<string, string>;
+
+export interface NoteText {
+  noteType: string;
+  fields: Fields;
+  tags: string[];
+}
+
+export interface NoteContent extends NoteText {
+  deck: string;
+}
+
+export interface CardSnapshot {
+  cardId: number;
+  ord: number;
+  /** Its home, if it is in a filtered deck. */
+  deck: string;
+  flags: number;
+  schedule: Schedule;
+  reviews: Review[];
+}
+
+/** All that is needed to bring a note, or some of its cards, back. */
+export interface NoteSnapshot extends NoteText {
+  guid?: string;
+  cards: CardSnapshot[];
+}
+
+/** Pairs of a former id and its successor. */
+export interface NewIds {
+  notes: [number, number][];
+  cards: [number, number][];
+}
+
+/** Of a change that can make Anki add cards. */
+export interface MayAddCards {
+  /** The highest id before it. Absent if it can add none. */
+  newestCard?: number;
+  /** Known afterwards. */
+  addedCards?: number[];
+}
+
+export interface NoteAddition {
+  kind: 'noteAddition';
+  before: null;
+  after: NoteContent;
+  /** Notes that looked like it beforehand, to tell it from them if its id never reaches us. */
+  twins: number[];
+  /** Known afterwards. */
+  noteId?: number;
+}
+
+/** `cardRemoval` takes the snapshot's cards, and leaves the note its others. */
+export interface Removal {
+  kind: 'noteRemoval' | 'cardRemoval';
+  noteId: number;
+  before: NoteSnapshot;
+  after: null;
+}
+
+export interface Restoration {
+  kind: 'restoration';
+  noteId: number;
+  before: null;
+  after: NoteSnapshot;
+  /** As for an addition. Absent if the note is there, and only cards come back. */
+  twins?: number[];
+  newIds?: NewIds;
+}
+
+export interface FieldsChange extends MayAddCards {
+  kind: 'fields';
+  noteId: number;
+  before: Fields;
+  after: Fields;
+}
+
+export interface TagsChange {
+  kind: 'tags';
+  noteId: number;
+  before: string[];
+  after: string[];
+}
+
+/** Tags that Anki lists although no note has them. */
+export interface UnusedTagsChange {
+  kind: 'unusedTags';
+  before: string[];
+  after: string[];
+}
+
+export interface TypeChange {
+  kind: 'typeChange';
+  noteId: number;
+  before: NoteSnapshot;
+  /** With `cards`, the note ends with just those. */
+  after: Pick<NoteSnapshot, 'noteType' | 'fields'> & { cards?: CardSnapshot[] };
+  /** The old position for each new one, or -1. */
+  sources: { fields: number[]; templates: number[] };
+  newIds?: NewIds;
+}
+
+/** Anki decides what a package adds. Afterwards this gives way to the changes that were seen. */
+export interface PackageImport {
+  kind: 'package';
+  file: string;
+  expectedNoteIds: number[];
+  before: {
+    noteIds: number[];
+    decks: string[];
+    media: string[];
+    /** What AnkiConnect might overwrite. */
+    notes: NoteInfo[];
+    noteTypes: NoteType[];
+  };
+}

@@ -1,0 +1,60 @@
+import { Failure, failureAsValue } from '@/core/failure';
+import { currentJob } from '@/core/job';
+import type { Change, Plan, Seen } from './change';
+
+export type Outcomes = Map<Change, Seen<Change> | Failure>;
+
+/** What became of each change of a plan, as read back from Anki. */
+export class Report<P extends Plan> {
+  constructor(
+    readonly plan: P,
+    /** Absent for a dry run. */
+    private readonly outcomes?: Outcomes,
+  ) {}
+
+  get dryRun(): boolean {
+    return this.outcomes === undefined;
+  }
+
+  outcomeOf<C extends Change>(change: C): Seen<C> | Failure {
+    const outcome = this.outcomes?.get(change);
+    if (outcome === undefined) throw new Error('This change was not part of a write.');
+    return outcome as Seen<C> | Failure;
+  }
+
+  /** Why one of these changes was not made, if one was not. */
+  failureOf(changes: readonly Change[]): Failure | undefined {
+    return changes
+      .map((change) => this.outcomes?.get(change))
+      .find((outcome) => outcome instanceof Failure);
+  }
+
+  confirmed<C extends Change>(change: C): Seen<C> {
+    this.requireAll();
+    return this.outcomeOf(change) as Seen<C>;
+  }
+
+  /** For writes that have no result for each item. Only `outcomeUnknown` may leave a change behind. */
+  requireAll(): void {
+    const outcomes = [...(this.outcomes?.values() ?? [])];
+    const failures = outcomes.filter((outcome) => outcome instanceof Failure);
+    const [failure] = failures;
+    if (!failure) return;
+    if (failures.length === outcomes.length) throw failure;
+    throw new Failure(
+      'outcomeUnknown',
+      `Only ${outcomes.length - failures.length} of ${outcomes.length} changes were made (${this.plan.summary}). ${failure.message}`,
+      'Look at what is there now, then repeat the call for the rest, or undo it.',
+    );
+  }
+}
+
+/** For a read that adds detail to a write that is done, and so must not make the call fail. */
+export function afterWrite<T>(read: Promise<T>): Promise<T | undefined> {
+  return read.catch((error: unknown) => {
+    currentJob().warn(
+      `The change is made, but some details are missing: ${failureAsValue(error).message}`,
+    );
+    return undefined;
+  });
+}

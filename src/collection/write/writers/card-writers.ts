@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import { AnkiClient } from '@/anki/client';
+import { CardQueue } from '@/anki/replies';
+import { CardReader } from '../../cards/card-reader';
+import { CardRecords } from '../../cards/card-records';
+import type { BurialChange, CardMove, FlagChange, SuspensionChange } from '../change';
+import { cardsOf, sendInGroups, type Writer } from '../writer';
+
+type CardChange = SuspensionChange | BurialChange | FlagChange | CardMove;
+
+/** For a change to one value of a card. Cards that get the same value share a call. */
+@Injectable()
+abstract class CardWriter<C extends CardChange> {
+  readonly pace = { first: 500, label: 'Changing cards' };
+
+  constructor(
+    protected readonly anki: AnkiClient,
+    protected readonly cards: CardReader,
+    protected readonly records: CardRecords,
+  ) {}
+
+  protected abstract set(cards: number[], value: C['after']): Promise<unknown>;
+  protected abstract read(cards: number[]): Promise<(cardId: number) => C['after'] | undefined>;
+
+  send(changes: C[]): Promise<unknown>[] {
+    return sendInGroups(
+      changes,
+      ({ after }) => after,
+      (group, { after }) => this.set(cardsOf(group), after),
+    );
+  }
+
+  async readBack(changes: C[]): Promise<(true | undefined)[]> {
+    const valueOf = await this.read(cardsOf(changes));
+    return changes.map(({ cardId, after }) => valueOf(cardId) === after || undefined);
+  }
+
+  protected async matching(cards: number[], query: string): Promise<(cardId: number) => boolean> {
+    const found = await this.cards.among(cards, query);
+    return (cardId) => found.has(cardId);
+  }
+}
+
+export class SuspensionWriter
+  extends CardWriter<SuspensionChange>
+  implements Writer<SuspensionChange>
+{
+  protected set(cards: number[], suspended: boolean): Promise<unknown> {
+    return this.anki.call(suspended ? 'suspend' : 'unsuspend', { cards });
+  }
+
+  protected read(cards: number[]): Promise<(cardId: number) => boolean> {
+    return this.matching(cards, 'is:suspended');
+  }
+}
+
+/** AnkiConnect has no action for it. Anki's own sets the same queue, and unsuspending finds the old one. */
+export class BurialWriter extends CardWriter<BurialChange> implements Writer<BurialChange> {
+  protected set(cards: number[], bury: boolean): Promise<unknown> {
+    return Promise.all(
+      bury
+        ? cards.map((card) => this.records.set(card, { queue: CardQueue.buriedByUser }))
+        : [this.anki.call('suspend', { cards }), this.anki.call('unsuspend', { cards })],
+    );
+  }
+
+  protected read(cards: number[]): Promise<(cardId: number) => boolean> {
+    return this.matching(cards, 'is:buried');
+  }
+}
+
+export class EngineBurialWriter extends BurialWriter {
+  protected override set(cardIds: number[], bury: boolean): Promise<unknown> {
+    return this.anki.call('engine.buryCards', { cardIds, bury });
+  }
+}
+
+export class FlagWriter extends CardWriter<FlagChange> implements Writer<FlagChange> {
+  protected set(cards: number[], flags: number): Promise<unknown> {
+    return Promise.all(cards.map((card) => this.records.set(card, { flags })));
+  }
+
+  protected read(cards: number[]): Promise<(cardId: number) => number> {
+    return this.cards.flags(cards);
+  }
+}
+
+export class V1FlagWriter extends FlagWriter {
+  protected override set(cards: number[], flag: number): Promise<unknown> {
+    return this.anki.call('cards.setFlags', { ids: cards.map(String), flag });
+  }
+}
+
+export class MoveWriter extends CardWriter<CardMove> implements Writer<CardMove> {
+  protected set(cards: number[], deck: string): Promise<unknown> {
+    return this.anki.call('changeDeck', { cards, deck });
+  }
+
+  protected async read(cards: number[]): Promise<(cardId: number) => string | undefined> {
+    const decks = await this.cards.deckNames(cards);
+    return (cardId) => decks.get(cardId);
+  }
+}
