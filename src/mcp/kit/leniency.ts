@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Failure } from '@/core/failure';
+import type { JsonSchema } from './schemas';
+
+type Members = Record<string, unknown>;
+
+/**
+ * Gives a model's arguments their plain meaning, guided by the schema. What has no plain meaning
+ * is left as it is, for validation to name.
+ */
+export function plainMeaning(value: unknown, schema: JsonSchema, path = ''): unknown {
+  switch (schema.type) {
+    case 'object':
+      return asObject(fromJson(value), schema, path);
+    case 'array':
+      return asList(value, schema).map((item, index) =>
+        plainMeaning(item, schema.items ?? {}, `${path}[${index}]`),
+      );
+    case 'integer':
+    case 'number':
+      return typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value)
+        ? Number(value)
+        : value;
+    case 'boolean':
+      return typeof value === 'string' ? fromJson(value.toLowerCase()) : value;
+    case 'string':
+      return asText(value, schema);
+    default:
+      return value;
+  }
+}
+
+function fromJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function isMembers(value: unknown): value is Members {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function asText(value: unknown, { enum: choices }: JsonSchema): unknown {
+  const text = typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+  if (typeof text !== 'string') return text;
+  return choices?.find((choice) => String(choice).toLowerCase() === text.toLowerCase()) ?? text;
+}
+
+function asList(value: unknown, { words, items }: JsonSchema): unknown[] {
+  const parsed = fromJson(value);
+  if (Array.isArray(parsed)) return parsed;
+  if (typeof value !== 'string') return [value];
+  if (words) return value.split(/,?\s+/).filter(Boolean);
+  if (value === '') return [];
+  return /^(integer|number)$/.test(items?.type ?? '') ? value.trim().split(/[\s,]+/) : [value];
+}
+
+function asObject(value: unknown, schema: JsonSchema, path: string): unknown {
+  const { properties, additionalProperties: values } = schema;
+  if (properties) return isMembers(value) ? withKnownNames(value, schema, path) : value;
+
+  const entries = entriesOf(value);
+  if (!entries || typeof values !== 'object') return value;
+  const repeated = entries.find(
+    ([name], at) => entries.findIndex(([other]) => other === name) < at,
+  );
+  if (repeated) throw new Failure('invalidInput', `${path} names "${repeated[0]}" twice.`);
+  return Object.fromEntries(
+    entries
+      .filter(([, member]) => member !== null)
+      // A field as notesInfo gave it is `{value, order}`.
+      .map(
+        ([name, member]) =>
+          [name, isMembers(member) && 'value' in member ? member.value : member] as const,
+      )
+      .map(([name, member]) => [name, plainMeaning(member, values, `${path}.${name}`)]),
+  );
+}
+
+/** A map may come as a list of name and value pairs, since some clients allow no open object. */
+function entriesOf(value: unknown): [string, unknown][] | undefined {
+  if (isMembers(value)) return Object.entries(value);
+  const isPair = (item: unknown): item is { name: string; value: unknown } =>
+    isMembers(item) && typeof item.name === 'string' && 'value' in item;
+  return Array.isArray(value) && value.every(isPair)
+    ? value.map((pair) => [pair.name, pair.value])
+    : undefined;
+}
+
+function withKnownNames(
+  given: Members,
+  { properties = {}, required = [], nulls = {} }: JsonSchema,
+  path: string,
+): Members {
+  const valid = Object.keys(properties);
+  const members: Members = {};
+  for (const [spelling, value] of Object.entries(given)) {
+    if (value === null || value === undefined) continue;
+    const name = nameFor(spelling, valid);
+    const at = (member: string): string => (path ? `${path}.${member}` : member);
+    if (name === undefined) {
+      const hint = valid.length > 0 ? `Valid here: ${valid.join(', ')}.` : 'This tool takes none.';
+      throw new Failure('invalidInput', `Unknown argument ${at(spelling)}.`, hint);
+    }
+    const meaning = plainMeaning(value, properties[name] ?? {}, at(name));
+    if (!required.includes(name) && isLeftEmpty(meaning, properties[name])) continue;
+    if (name in members && !isDeepStrictEqual(members[name], meaning)) {
+      throw new Failure('invalidInput', `${at(name)} is given twice, with different values.`);
+    }
+    members[name] = meaning;
+  }
+  for (const [name, kind] of Object.entries(nulls)) {
+    if (kind === 'implied' || given[name] === null) members[name] ??= null;
+  }
+  return members;
+}
+
+/** Some models fill in every optional argument, with an empty value for those that they do not mean. */
+function isLeftEmpty(value: unknown, schema: JsonSchema = {}): boolean {
+  if (Array.isArray(value)) return value.length === 0 && schema.minItems !== 0;
+  return value === '' && (schema.type !== 'string' || 'minLength' in schema || 'enum' in schema);
+}
+
+const squashed = (name: string): string => name.toLowerCase().replace(/[_\-\s]/g, '');
+
+/** `deck_name` and `deck` share a stem, as do `noteIds` and `notes`. */
+const stem = (name: string): string =>
+  squashed(name)
+    .replace(/^notetype/, 'model')
+    .replace(/^(deck|model|field)name$/, '$1')
+    .replace(/^(note|card|tag)(id)?s?$/, '$1');
+
+function nameFor(spelling: string, valid: string[]): string | undefined {
+  const only = (matches: string[]): string | undefined =>
+    matches.length === 1 ? matches[0] : undefined;
+  return (
+    valid.find((name) => squashed(name) === squashed(spelling)) ??
+    only(valid.filter((name) => stem(name) === stem(spelling))) ??
+    (squashed(spelling) === 'noteid' && valid.includes('id') ? 'id' : undefined)
+  );
+}

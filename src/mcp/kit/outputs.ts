@@ -1,0 +1,17 @@
+import { z } from 'zod';
+
+// The parts that result schemas are made of.
+
+export const number = z.number();
+export const text = z.string();
+export const flag = z.boolean();
+export const ids = z.array(number);
+export const names = z.array(text);
+export const converted = names.optional();
+export const dueCounts = z.object({ new: number, learning: number, review: number });
+export const dayCount = z.object({ date: text, count: number });
+export const memory = {
+  stability: number.optional(),
+  difficulty: number.optional(),
+  retrievability: number.optional(),
+};

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { Inject, Injectable } from '@nestjs/common';
+import { AutoSync } from '@/collection/sync/auto-sync';
+import { CONFIG, type Config } from '@/config/config';
+import { Failure, messageOf } from '@/core/failure';
+import { type Job, type Origin, runJob, type WriteFacts } from '@/core/job';
+import { log } from '@/core/log';
+import { refusalOf } from './availability';
+import { Question } from './confirmation';
+import type { ToolDeclaration } from './declaration';
+import { readInput } from './input';
+import { failureResult, toolResult } from './result';
+
+const MAX_CALLS = 1000;
+
+export type Caller = Pick<Job, 'signal' | 'progress' | 'confirm'> &
+  Pick<Origin, 'remote' | 'client'>;
+
+/** What every tool call goes through: the gate, the input, the job, and the one catch. */
+@Injectable()
+export class ToolRunner {
+  private running = 0;
+
+  constructor(
+    @Inject(CONFIG) private readonly config: Config,
+    private readonly autoSync: AutoSync,
+  ) {}
+
+  async run(
+    tool: ToolDeclaration,
+    args: unknown,
+    caller: Caller,
+    handler: (input: Record<string, unknown>) => Promise<object>,
+  ): Promise<CallToolResult> {
+    const started = performance.now();
+    const facts: WriteFacts = {};
+    this.running += 1;
+    try {
+      const refusal = refusalOf(tool, this.config);
+      if (refusal) throw refusal;
+      if (this.running > MAX_CALLS) {
+        throw new Failure(
+          'ankiBusy',
+          `${MAX_CALLS} calls are waiting for Anki, which is the limit.`,
+        );
+      }
+      const input = readInput(tool, args);
+      const warnings = new Set<string>();
+      const { remote, client } = caller;
+      const job: Job = {
+        ...caller,
+        origin: { tool: tool.name, callId: randomUUID(), remote, client },
+        warn: (warning) => void warnings.add(warning),
+        tell: (more) => void Object.assign(facts, more),
+      };
+      const output = await runJob(job, async () => {
+        await this.autoSync.beforeCall();
+        return handler(input);
+      });
+      return toolResult(tool, input, { ...output, ...facts }, [...warnings]);
+    } catch (error) {
+      if (error instanceof Question) return error.result;
+      const failure = asFailure(error, tool, caller);
+      // A write that failed halfway has a `changeId` too.
+      return failureResult(failure, { changeId: facts.changeId, ...tool.failureKeys?.(failure) });
+    } finally {
+      this.running -= 1;
+      log.debug({ tool: tool.name, ms: Math.round(performance.now() - started) }, 'Tool call');
+    }
+  }
+}
+
+function asFailure(error: unknown, { name, effect }: ToolDeclaration, caller: Caller): Failure {
+  if (error instanceof Failure) return error;
+  if (!caller.signal?.aborted) log.error({ err: error, tool: name }, 'A tool broke');
+  const message = `${name} stopped unexpectedly: ${messageOf(error)}`;
+  return effect === 'read'
+    ? new Failure('ankiError', message)
+    : new Failure('outcomeUnknown', message, 'Look at the collection before you repeat the call.');
+}

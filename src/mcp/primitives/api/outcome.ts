@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { v1Error } from '@/anki/errors';
+import { abbreviate } from '@/content/clip';
+import { kindOfType, mediaTypeOf } from '@/content/media-type';
+import type { Failure } from '@/core/failure';
+import { MAX_RESULT_CHARACTERS } from '../../kit/bounds';
+import type { CommonOutput } from '../../kit/declaration';
+
+/** Anki's complaint about parameters repeats them all. */
+const MAX_MESSAGE_LENGTH = 500;
+const KEYS_OF_THE_KIT = ['success', 'hint', 'warnings', 'attachments', 'forView', 'changeId'];
+
+const batch = z.looseObject({ items: z.array(z.looseObject({})) });
+const mediaFile = z.strictObject({ filename: z.string(), data: z.string() });
+
+/** Anki's error as it came. A failure of our own takes the same form. */
+export function failureKeys({ cause, code, message }: Failure): object {
+  const { data: error } = v1Error.safeParse(cause);
+  const data = error?.data ?? { type: code };
+  return {
+    type: data.type,
+    message: abbreviate(error?.message ?? message, MAX_MESSAGE_LENGTH),
+    data,
+    rpcCode: error?.code,
+  };
+}
+
+/** A tool's result is an object, so any other value comes as `result`. */
+export async function outputOf(result: unknown): Promise<object> {
+  const isObject = typeof result === 'object' && result !== null && !Array.isArray(result);
+  const members = isObject && !KEYS_OF_THE_KIT.some((key) => key in result) ? result : { result };
+  if (!itemsOf(result).some(hasFailed)) return (await asAttachment(result)) ?? members;
+
+  const output = { ...members, success: false };
+  return JSON.stringify(output).length > MAX_RESULT_CHARACTERS ? failuresFirst(output) : output;
+}
+
+/** A long list loses its end, where a failure must not hide. Each item has its index. */
+function failuresFirst<T>(result: T): T {
+  const items = itemsOf(result)
+    .toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)))
+    .map((item) => ({ ...item, result: failuresFirst(item.result) }));
+  return items.length > 0 ? { ...result, items } : result;
+}
+
+const itemsOf = (result: unknown): Record<string, unknown>[] =>
+  batch.safeParse(result).data?.items ?? [];
+
+function hasFailed({ error, result }: Record<string, unknown>): boolean {
+  return error !== undefined || itemsOf(result).some(hasFailed);
+}
+
+/** A model cannot read a picture or a sound from base64. */
+async function asAttachment(
+  result: unknown,
+): Promise<(CommonOutput & { filename: string }) | undefined> {
+  const { data: file } = mediaFile.safeParse(result);
+  const type = file && (await mediaTypeOf(Buffer.from(file.data, 'base64')));
+  if (!file || !kindOfType(type)) return undefined;
+  const { filename, data } = file;
+  return { filename, attachments: [{ name: filename, data, mimeType: type?.mime }] };
+}

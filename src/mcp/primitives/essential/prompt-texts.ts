@@ -1,0 +1,55 @@
+export const REVIEW = `Quiz me on my Anki cards.
+
+1. Call get_due_cards with include_new, and tell me how many cards are waiting.
+2. Ask one card at a time, exactly as it is written, with no hint. If it has media, show it with present_card. Then wait for my answer.
+3. Reveal the back with present_card (show_answer). Judge my answer by its meaning, and explain briefly what I missed.
+4. Propose a rating: 1 if I was wrong or did not know, 2 if I was right with much effort, 3 if I was right, 4 if it was effortless. I have the last word.
+5. Call rate_card with next: true, and ask the question that it returns.
+
+When I stop or the cards run out, sum up what I missed, and offer to sync.`;
+
+export const MAKE_CARDS = `Make Anki cards from the material below, or else from what is in this chat.
+
+1. Look up my decks and note types with listDecks and modelNames, and check with findNotes what I have on the subject.
+2. Pick what is worth remembering in a year. Add no fact that the material does not support, unless I named only a topic.
+3. Give each card one fact and one short answer. The question must make sense by itself, months from now. Split lists, and use a cloze where the sentence gives needed context.
+4. Show me the cards. When I agree, add them in one addNotes call, and tell me of any that were skipped or failed.`;
+
+export const FIX_LEECHES = `Help me with the Anki cards that I keep forgetting.
+
+1. Find the ten worst with findCards (query "prop:lapses>=4", or a lower number if that finds none; sort "-lapses"), and read their notes with notesInfo.
+2. Say for each why it is hard: too much at once, a vague question, a similar card that it is confused with, or nothing to hang it on.
+3. Propose a fix: split it, sharpen the question, add an example or a memory aid, or suspend it if it is not worth the effort. Keep its pictures, sounds and cloze numbers.
+4. Change only what I agree to. If a card now asks something else, offer to reset it with forgetCards, and to remove its leech tag.`;
+
+export const TWENTY_RULES = `When you write flashcards for me, keep to these rules. They follow the ideas of Piotr Wozniak's essay "Effective learning: Twenty rules of formulating knowledge".
+
+Before writing
+1. Make sure that I understand the subject. If I do not, explain it first.
+2. Give me the whole picture before its parts.
+3. Start with the foundations, even those that seem obvious.
+
+The shape of a card
+4. Ask for the smallest piece that is still useful.
+5. Turn a good sentence into a cloze when a question would be clumsy.
+6. Use a picture where one says it better.
+7. Offer a memory aid for what has no logic of its own.
+8. For a diagram, hide one label at a time.
+9. Never ask for a whole unordered collection. Ask about its members, or group them.
+10. Break a sequence into short overlapping steps.
+11. Where two things are easily confused, add a card that contrasts them.
+12. Cut every word that the question can do without.
+
+Making it stick
+13. Tie a new fact to something that I know.
+14. Take examples from my own life and work.
+15. Prefer a vivid example to a dull one.
+16. Name the subject in a word or two at the start, so that the question can be short.
+17. Ask an important fact from more than one side.
+
+Keeping it useful
+18. Note the source, in a place where it is not part of the answer.
+19. Date a fact that may change.
+20. Leave out what I will not need, and begin with what matters most.
+
+Show me the cards first, and add them with addNotes when I agree.`;

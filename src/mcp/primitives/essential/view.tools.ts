@@ -1,0 +1,85 @@
+import { Inject } from '@nestjs/common';
+import { McpController } from '@rekog/mcp-nest';
+import { StudyHistory } from '@/collection/stats/study-history';
+import { ViewedCards } from '@/collection/study/viewed-cards';
+import { CONFIG, type Config } from '@/config/config';
+import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import { refusalOf } from '../../kit/availability';
+import { undoChange } from './history.tools';
+import { listedCard } from './study.tools';
+
+type ForView = Promise<{ forView: object }>;
+
+const deck = param.name.optional();
+const key = param.name.optional();
+const helper = {
+  description: 'Only for views; returns nothing to you.',
+  core: true,
+  appOnly: true,
+  effect: 'read',
+  output: {},
+} as const;
+
+const reviewInChat = declareTool({
+  name: 'reviewInChat',
+  description:
+    "Show today's cards in a view where the user studies alone. If they see no view, quiz them from card.",
+  toolset: 'study',
+  core: true,
+  view: 'review',
+  effect: 'read',
+  input: { deck },
+  output: { counts: out.dueCounts, card: listedCard.nullable() },
+});
+
+const viewCard = declareTool({
+  ...helper,
+  name: 'viewCard',
+  toolset: 'study',
+  input: { deck, first: param.id.optional(), after: param.id.optional(), key },
+});
+
+const viewMedia = declareTool({
+  ...helper,
+  name: 'viewMedia',
+  toolset: 'study',
+  input: { filename: param.name, part: param.offset, key },
+});
+
+const viewCharts = declareTool({
+  ...helper,
+  name: 'viewCharts',
+  toolset: 'stats',
+  input: { deck, key },
+});
+
+/** The review view rates with `rate_card` and undoes with `undoChange`, so their rules hold for it. */
+@McpController()
+export class ViewTools {
+  constructor(
+    private readonly cards: ViewedCards,
+    private readonly history: StudyHistory,
+    @Inject(CONFIG) private readonly config: Config,
+  ) {}
+
+  @AnkiTool(reviewInChat)
+  review({ deck }: Input<typeof reviewInChat>): Output<typeof reviewInChat> {
+    return this.cards.firstQuestion(deck);
+  }
+
+  @AnkiTool(viewCard)
+  async card({ deck, first, after }: Input<typeof viewCard>): ForView {
+    const dealt = await (after ? this.cards.after(after) : this.cards.start(deck, first));
+    return { forView: { ...dealt, mayUndo: !refusalOf(undoChange, this.config) } };
+  }
+
+  @AnkiTool(viewMedia)
+  async media({ filename, part }: Input<typeof viewMedia>): ForView {
+    return { forView: await this.cards.file(filename, part) };
+  }
+
+  @AnkiTool(viewCharts)
+  async charts({ deck }: Input<typeof viewCharts>): ForView {
+    return { forView: await this.history.of(deck) };
+  }
+}

@@ -1,0 +1,31 @@
+import { render, type VNode } from 'preact';
+import type { PastYear } from '@/collection/stats/study-history';
+import type { Report } from '@/collection/stats/study-report';
+import { call, dataOf, fetchData, messageOf, open, type Opening } from '../shared/host';
+import { Failed, Loading } from '../shared/parts';
+import styles from './charts.css';
+import { Dashboard } from './dashboard';
+
+const LOADING = <Loading>Reading your reviews…</Loading>;
+
+function draw(screen: VNode): void {
+  render(screen, document.querySelector('main') as HTMLElement);
+}
+
+async function load(opening: Opening): Promise<void> {
+  const { input, deck } = opening;
+  draw(LOADING);
+  try {
+    const history = await fetchData<PastYear>('viewCharts', { deck });
+    const given = opening.result && dataOf<Report>(opening.result);
+    // A host replays the opening result when an old chat is opened.
+    const isCurrent = given && given.today.date === history.days.at(-1)?.date;
+    const report = isCurrent ? given : await call<Report>('studyReport', input);
+    draw(<Dashboard report={report} history={history} />);
+  } catch (error) {
+    draw(<Failed reason={messageOf(error)} retry={() => void load({ input, deck })} />);
+  }
+}
+
+draw(LOADING);
+void open(styles).then(load);

@@ -1,0 +1,142 @@
+import {
+  areaY,
+  axisX,
+  axisY,
+  cell,
+  dot,
+  gridY,
+  lineY,
+  plot,
+  rectY,
+  text,
+} from '@observablehq/plot';
+import type { PastYear } from '@/collection/stats/study-history';
+import { counted, percent } from '../shared/words';
+
+type Day = PastYear['days'][number];
+type Week = PastYear['weeks'][number];
+
+const DAY_MS = 86_400_000;
+const SMALLEST_CELL = 12;
+const WEEKDAYS = ['Mon', '', 'Wed', '', 'Fri', '', ''];
+const SHADES = [30, 52, 76, 100].map(
+  (share) => `color-mix(in srgb, var(--green) ${share}%, var(--page))`,
+);
+const FRAME = { height: 150, marginTop: 10, marginRight: 8, marginBottom: 22, marginLeft: 36 };
+const AXIS = { tickSize: 0, tickPadding: 8, label: null };
+
+// Anki's days are plain dates, which parse as UTC.
+const dateOf = ({ date }: { date: string }): Date => new Date(date);
+const format = (date: Date | string, parts: Intl.DateTimeFormatOptions): string =>
+  new Date(date).toLocaleDateString('en', { timeZone: 'UTC', ...parts });
+
+export const dayLabel = (date: string): string => format(date, { dateStyle: 'medium' });
+
+/** As many weeks as fit, up to today. Each shade holds a quarter of the days with reviews. */
+export function calendar(days: Day[], width: number): Element {
+  const margins = { marginTop: 18, marginRight: 0, marginBottom: 0, marginLeft: 30 };
+  const room = width - margins.marginLeft;
+  const weeks = Math.min(53, Math.floor(room / SMALLEST_CELL));
+  const weekday = (day: Day): number => (dateOf(day).getUTCDay() + 6) % 7;
+  const thisWeek = weekday(days.at(-1) as Day) + 1;
+  const shown = days
+    .slice(-(weeks - 1) * 7 - thisWeek)
+    .map((day, index) => ({ ...day, week: Math.floor(index / 7), weekday: index % 7 }));
+  const counts = days.flatMap(({ count }) => count || []).sort((a, b) => a - b);
+  const shade = ({ count }: Day): string =>
+    SHADES[Math.ceil(((counts.lastIndexOf(count) + 1) / counts.length) * SHADES.length) - 1] ??
+    'var(--empty)';
+
+  return plot({
+    ...margins,
+    width,
+    height: (room / weeks) * 7 + margins.marginTop,
+    x: { axis: null, padding: 0.18, round: false },
+    y: { padding: 0.18, round: false },
+    color: { type: 'identity' },
+    marks: [
+      axisY({ ...AXIS, tickPadding: 4, tickFormat: (day: number) => WEEKDAYS[day] }),
+      text(
+        shown.filter(({ date, week }) => date.endsWith('-01') && week < weeks - 1),
+        {
+          x: 'week',
+          text: ({ date }: Day) => format(date, { month: 'short' }),
+          frameAnchor: 'top',
+          textAnchor: 'start',
+          dx: -5,
+          dy: -15,
+        },
+      ),
+      cell(shown, {
+        x: 'week',
+        y: 'weekday',
+        fill: shade,
+        rx: 2.5,
+        title: ({ date, count }: Day) => `${dayLabel(date)}\n${counted(count, 'review')}`,
+        tip: true,
+      }),
+    ],
+  });
+}
+
+export function forecastBars(days: Day[], width: number): Element {
+  const most = Math.max(...days.map(({ count }) => count));
+  const ticks = Math.min(most, 4);
+  const gap = width / days.length > 6 ? 1 : 0;
+  return plot({
+    ...FRAME,
+    width,
+    y: { nice: ticks },
+    marks: [
+      gridY({ ticks }),
+      axisY({ ...AXIS, ticks, tickFormat: '~s' }),
+      dateAxis(days),
+      rectY(days, {
+        x1: dateOf,
+        x2: (day: Day) => new Date(dateOf(day).getTime() + DAY_MS),
+        y: 'count',
+        fill: 'var(--blue)',
+        insetLeft: gap,
+        insetRight: gap,
+        ry2: gap * 2,
+        title: ({ date, count }: Day) => `${dayLabel(date)}\n${counted(count, 'card')} due`,
+        tip: 'x',
+      }),
+    ],
+  });
+}
+
+export function retentionLine(weeks: Week[], width: number): Element {
+  const lowest = Math.min(0.8, ...weeks.map(({ retention }) => retention));
+  const floor = Math.floor(lowest * 10) / 10;
+  const line = { x: dateOf, y: 'retention', curve: 'monotone-x' } as const;
+  return plot({
+    ...FRAME,
+    width,
+    y: { domain: [floor, 1] },
+    marks: [
+      gridY({ ticks: 3 }),
+      axisY({ ...AXIS, ticks: 3, tickFormat: percent }),
+      dateAxis(weeks),
+      areaY(weeks, { ...line, y1: floor, y2: 'retention', fill: 'var(--green)', fillOpacity: 0.1 }),
+      lineY(weeks, {
+        ...line,
+        stroke: 'var(--green)',
+        strokeWidth: 2,
+        title: ({ date, retention, count }: Week) =>
+          `Week to ${dayLabel(date)}\n${percent(retention)} of ${counted(count, 'review')}`,
+        tip: 'x',
+      }),
+      dot(weeks.slice(-1), { ...line, fill: 'var(--green)', r: 3.5 }),
+    ],
+  });
+}
+
+/** Up to four of the chart's own dates, so that no label falls between days. */
+function dateAxis(items: { date: string }[]): ReturnType<typeof axisX> {
+  const stride = Math.ceil(items.length / 4);
+  return axisX(items.filter((_, index) => index % stride === 0).map(dateOf), {
+    ...AXIS,
+    tickFormat: (date: Date) => format(date, { month: 'short', day: 'numeric' }),
+  });
+}

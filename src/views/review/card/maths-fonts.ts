@@ -1,0 +1,32 @@
+import ams from 'katex/dist/fonts/KaTeX_AMS-Regular.woff2';
+import caligraphic from 'katex/dist/fonts/KaTeX_Caligraphic-Regular.woff2';
+import fraktur from 'katex/dist/fonts/KaTeX_Fraktur-Regular.woff2';
+import main from 'katex/dist/fonts/KaTeX_Main-Regular.woff2';
+import mainBold from 'katex/dist/fonts/KaTeX_Main-Bold.woff2';
+import math from 'katex/dist/fonts/KaTeX_Math-Italic.woff2';
+import script from 'katex/dist/fonts/KaTeX_Script-Regular.woff2';
+import size1 from 'katex/dist/fonts/KaTeX_Size1-Regular.woff2';
+import size2 from 'katex/dist/fonts/KaTeX_Size2-Regular.woff2';
+import size3 from 'katex/dist/fonts/KaTeX_Size3-Regular.woff2';
+import size4 from 'katex/dist/fonts/KaTeX_Size4-Regular.woff2';
+
+const FONTS: [family: string, bytes: BufferSource, FontFaceDescriptors?][] = [
+  ['AMS', ams],
+  ['Caligraphic', caligraphic],
+  ['Fraktur', fraktur],
+  ['Main', main],
+  ['Main', mainBold, { weight: 'bold' }],
+  ['Math', math, { style: 'italic' }],
+  ['Script', script],
+  ['Size1', size1],
+  ['Size2', size2],
+  ['Size3', size3],
+  ['Size4', size4],
+];
+
+/** From bytes, since a view may fetch no font. The browser imitates the faces that do not fit. */
+export function addMathsFonts(): void {
+  for (const [family, bytes, face] of FONTS) {
+    document.fonts.add(new FontFace(`KaTeX_${family}`, bytes, face));
+  }
+}

@@ -1,0 +1,28 @@
+import type { Session } from './session';
+
+const GOOD = 3;
+
+/** The keys of Anki's reviewer. */
+export function onKey(event: KeyboardEvent, session: Session): void {
+  const action = actionOf(event, session);
+  if (!action) return;
+  event.preventDefault();
+  if (!event.repeat) action();
+}
+
+function actionOf(event: KeyboardEvent, session: Session): (() => void) | undefined {
+  const { key, ctrlKey, metaKey, altKey, isComposing } = event;
+  // Inside the card, `event.target` is the card as a whole.
+  const target = event.composedPath()[0] as Element;
+  const { phase, card } = session.state;
+  if (isComposing || altKey) return;
+  if (target.matches('input, textarea'))
+    return key === 'Enter' ? () => session.reveal() : undefined;
+  if (key === (ctrlKey || metaKey ? 'z' : 'u')) return () => session.undo();
+  if (ctrlKey || metaKey || !card) return;
+  if (/^[1-4]$/.test(key)) return () => session.rate(Number(key));
+  if (key === 'r') return () => card[phase === 'answer' ? 'answer' : 'question'].play();
+  if ((key === ' ' || key === 'Enter') && !target.matches('button, summary, audio, video')) {
+    return () => (phase === 'answer' ? session.rate(GOOD) : session.reveal());
+  }
+}

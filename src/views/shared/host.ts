@@ -1,0 +1,90 @@
+import {
+  App,
+  applyDocumentTheme,
+  applyHostStyleVariables,
+  type McpUiHostContext,
+} from '@modelcontextprotocol/ext-apps/app-with-deps';
+import baseStyles from './base.css';
+
+type Result = Awaited<ReturnType<App['callServerTool']>>;
+type Arguments = Record<string, unknown>;
+
+/** The tool call that opened the view. */
+export interface Opening {
+  input: Arguments;
+  deck?: string;
+  /** Absent if the call was cancelled. A late one is filled in when it comes. */
+  result?: Result;
+}
+
+/** A host may send the result before the page listens, and never again. */
+const RESULT_WAIT_MS = 3000;
+
+let hostDropsMeta = false;
+
+export const app = new App({ name: 'anki-mcp', version: VERSION });
+
+/** Styles the page, follows the host's theme, and waits for the end of the opening call. */
+export function open(styles: string): Promise<Opening> {
+  document.head.appendChild(document.createElement('style')).textContent = baseStyles + styles;
+  return new Promise((resolve, reject) => {
+    const opening: Opening = { input: {} };
+    app.addEventListener('toolinput', ({ arguments: input = {} }) => {
+      Object.assign(opening, { input, deck: deckIn(input) });
+      setTimeout(() => resolve(opening), RESULT_WAIT_MS);
+    });
+    app.addEventListener('toolresult', (result) => resolve(Object.assign(opening, { result })));
+    app.addEventListener('toolcancelled', () => resolve(opening));
+    app.addEventListener('hostcontextchanged', follow);
+    app.connect().then(() => follow(app.getHostContext()), reject);
+  });
+}
+
+/** The server takes several spellings of `deck`. */
+function deckIn(input: Arguments): string | undefined {
+  const [, deck] = Object.entries(input).find(([name]) => /deck/i.test(name)) ?? [];
+  return typeof deck === 'string' || typeof deck === 'number' ? String(deck) : undefined;
+}
+
+function follow({ theme, styles }: McpUiHostContext = {}): void {
+  if (theme) applyDocumentTheme(theme);
+  if (styles?.variables) applyHostStyleVariables(styles.variables);
+}
+
+export async function call<T>(name: string, input: Arguments): Promise<T> {
+  return dataOf<T>(await app.callServerTool({ name, arguments: input }));
+}
+
+/** Calls an app-only tool, whose data comes beside its result. */
+export async function fetchData<T>(name: string, input: Arguments): Promise<T> {
+  const key = hostDropsMeta ? VIEW_KEY : undefined;
+  const result = await app.callServerTool({ name, arguments: { ...input, key } });
+  dataOf(result);
+  const [, block] = result.content;
+  const data: unknown =
+    block?.type === 'text' && key ? JSON.parse(block.text) : result._meta?.['anki-mcp/view'];
+  if (data) return data as T;
+  if (key) throw new Error('This chat does not pass data on to the view.');
+  hostDropsMeta = true;
+  return fetchData(name, input);
+}
+
+/** It throws a failure. It reads the text, since some hosts do not pass `structuredContent` on. */
+export function dataOf<T>({ content: [block], isError }: Result): T {
+  const text = block?.type === 'text' ? block.text : '';
+  // A failure of the host's own is plain text.
+  if (!text.startsWith('{')) throw new Error(text || 'The server sent no result.');
+  const data = JSON.parse(text) as T & { error?: string; hint?: string };
+  if (isError) throw new Error([data.error, data.hint].join(' ').trim());
+  return data;
+}
+
+/** Posts a message as the user, which the model answers. */
+export async function say(text: string): Promise<void> {
+  const { isError } = await app.sendMessage({ role: 'user', content: [{ type: 'text', text }] });
+  if (isError) throw new Error('The chat did not take the message.');
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
