@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import type { Adapter, AdapterPayload } from 'oidc-provider';
+import type { Store } from './store/store';
+
+/** Their ids are the secrets themselves, so only a hash is kept. */
+const TOKENS = new Set(['AccessToken', 'RefreshToken', 'AuthorizationCode']);
+/** Anyone may register, so a client that nobody has allowed is forgotten. */
+const UNUSED_CLIENT_SECONDS = 86_400;
+/** So that a late caller hears "expired", and not "unknown". */
+const AFTERLIFE_SECONDS = 60;
+
+function keyOf(model: string, id: string): string {
+  return `${model}:${createHash('sha256').update(id).digest('base64url')}`;
+}
+
+/** Keeps one of oidc-provider's models in the store. */
+export class StoreAdapter implements Adapter {
+  constructor(
+    private readonly store: Store,
+    private readonly model: string,
+    private readonly alreadyUsed: () => Error,
+  ) {}
+
+  async upsert(id: string, payload: AdapterPayload, expiresIn?: number): Promise<void> {
+    const seconds = Math.max(0, expiresIn ?? UNUSED_CLIENT_SECONDS) + AFTERLIFE_SECONDS;
+    const kept = TOKENS.has(this.model) ? { ...payload, jti: undefined } : payload;
+    await this.store.set(keyOf(this.model, id), kept, seconds);
+    const alias = this.model === 'Session' ? payload.uid : payload.userCode;
+    if (alias) await this.store.set(keyOf(`${this.model}Alias`, alias), id, seconds);
+  }
+
+  async find(id: string): Promise<AdapterPayload | undefined> {
+    const payload = await this.store.get<AdapterPayload>(keyOf(this.model, id));
+    return payload && TOKENS.has(this.model) ? { ...payload, jti: id } : payload;
+  }
+
+  async findByUid(alias: string): Promise<AdapterPayload | undefined> {
+    const id = await this.store.get<string>(keyOf(`${this.model}Alias`, alias));
+    return id === undefined ? undefined : this.find(id);
+  }
+
+  findByUserCode(userCode: string): Promise<AdapterPayload | undefined> {
+    return this.findByUid(userCode);
+  }
+
+  /** Of two requests that bring the same code at the same moment, one wins. */
+  async consume(id: string): Promise<void> {
+    const payload = await this.find(id);
+    const first = await this.store.add(keyOf(`${this.model}Use`, id), true, AFTERLIFE_SECONDS);
+    if (!payload?.exp || !first) throw this.alreadyUsed();
+    const now = Math.floor(Date.now() / 1000);
+    await this.upsert(id, { ...payload, consumed: now }, payload.exp - now);
+  }
+
+  destroy(id: string): Promise<void> {
+    return this.store.delete(keyOf(this.model, id));
+  }
+
+  /** Every use of a token checks its grant, so the tokens can be left to expire. */
+  revokeByGrantId(grantId: string): Promise<void> {
+    return this.store.delete(keyOf('Grant', grantId));
+  }
+}
+
+export async function keepClient(store: Store, clientId: string): Promise<void> {
+  const key = keyOf('Client', clientId);
+  const client = await store.get(key);
+  if (client) await store.set(key, client);
+}
+
+export async function revokeGrantsOf(store: Store, accountId: string): Promise<void> {
+  for (const grant of await store.list<AdapterPayload>('Grant:')) {
+    if (grant.accountId === accountId && grant.jti) await store.delete(keyOf('Grant', grant.jti));
+  }
+}
