@@ -1,0 +1,22 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unique } from '@/core/lists';
+import { PACKAGE_ROOT } from '@/core/package';
+
+/** The notice of each package that a bundle holds code of. */
+export function licencesOf(inputs: string[]): string {
+  const folders = inputs.flatMap(
+    (file) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+  );
+  const notices = unique(folders)
+    .sort()
+    .map((folder) => {
+      const read = (name: string): string => readFileSync(join(PACKAGE_ROOT, folder, name), 'utf8');
+      const { name, version, license } = JSON.parse(read('package.json')) as Record<string, string>;
+      const files = readdirSync(join(PACKAGE_ROOT, folder)).filter((file) =>
+        /^(licen[cs]e|notice)/i.test(file),
+      );
+      return [`${name} ${version} (${license})`, ...files.map(read)].join('\n\n');
+    });
+  return unique(notices).join(`\n${'-'.repeat(80)}\n`);
+}

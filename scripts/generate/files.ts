@@ -1,0 +1,9 @@
+import { manifest, registryEntry } from './manifests';
+import { toolReference } from './tool-reference';
+
+/** What could drift from the code, by its path. A test compares each with its file. */
+export const GENERATED = {
+  'docs/tools.md': toolReference,
+  'manifest.json': manifest,
+  'server.json': registryEntry,
+};

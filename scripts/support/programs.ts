@@ -1,0 +1,53 @@
+import { type ChildProcess, execFileSync } from 'node:child_process';
+import { on, once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '@/core/package';
+
+export const PROGRAM = join(PACKAGE_ROOT, 'bin', 'anki-mcp.js');
+
+/** Through Node, since on Windows `npm` is a batch file that needs a shell. */
+export function npm(cwd: string, ...args: string[]): string {
+  const cli = process.env.npm_execpath;
+  if (!cli) throw new Error('Start this script with npm run.');
+  return execFileSync(
+    process.execPath,
+    [cli, ...args, '--no-audit', '--no-fund', '--loglevel=error'],
+    {
+      cwd,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'inherit'],
+    },
+  );
+}
+
+/** The address that a server prints once it listens. */
+export async function addressOf({ stdout, spawnargs }: ChildProcess): Promise<string> {
+  for await (const [text] of stdout ? on(stdout, 'data', { close: ['close'] }) : []) {
+    const url = /(?:MCP at|listens at|connector:)\s+(http:[^\s,]+)/.exec(String(text))?.[1];
+    if (url) return url;
+  }
+  throw new Error(`${spawnargs.join(' ')} did not start`);
+}
+
+export async function stop(child: ChildProcess): Promise<void> {
+  if (child.exitCode === null && child.signalCode === null && child.kill())
+    await once(child, 'exit');
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A process's resident memory. */
+export function megabytesOf(pid: number | null | undefined): number {
+  const [command, args, unit] =
+    process.platform === 'win32'
+      ? ['powershell', ['-Command', `(Get-Process -Id ${pid}).WorkingSet64`], 1024 ** 2]
+      : ['ps', ['-o', 'rss=', '-p', String(pid)], 1024];
+  return Math.round(Number(execFileSync(command, args)) / unit);
+}

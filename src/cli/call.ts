@@ -1,0 +1,61 @@
+import { text } from 'node:stream/consumers';
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { openForShell } from '@/bootstrap';
+import type { Config } from '@/config/config';
+import { suggest } from '@/content/names';
+import { Failure, failureAsValue, messageOf } from '@/core/failure';
+import { DECLARATIONS, TOOLS } from '@/mcp/catalog';
+import { mayBeMethod } from '@/mcp/kit/availability';
+import { failureResult } from '@/mcp/kit/result';
+import { ToolRunner } from '@/mcp/kit/tool-runner';
+import { print, tell } from './output';
+import { stopRequested } from './stop-signal';
+
+/** Prints one tool's result as JSON. The exit code follows its `success`. */
+export async function call(config: Config, name: string, json = '{}'): Promise<number> {
+  const { structuredContent } = await resultOf(config, name, json).catch((error) =>
+    failureResult(failureAsValue(error)),
+  );
+  print(JSON.stringify(structuredContent));
+  return (structuredContent as { success: boolean }).success ? 0 : 1;
+}
+
+async function resultOf(config: Config, name: string, json: string): Promise<CallToolResult> {
+  const tool = TOOLS.find(({ declaration }) => declaration.name === name);
+  if (!tool && !mayBeMethod(name, config)) {
+    const names = DECLARATIONS.map((declaration) => declaration.name);
+    throw new Failure('notFound', `There is no tool "${name}".`, suggest(name, names));
+  }
+  const args = parse(json === '-' ? await text(process.stdin) : json);
+
+  const cancel = new AbortController();
+  void stopRequested(config).then(() => cancel.abort());
+  const app = await openForShell(config);
+  const caller = {
+    signal: cancel.signal,
+    progress: tell,
+    remote: false,
+    client: { name: 'shell' },
+  };
+  try {
+    if (tool) {
+      return await app
+        .get(ToolRunner)
+        .run(tool.declaration, args, caller, (input) =>
+          tool.method.call(app.get(tool.controller), input),
+        );
+    }
+    const { ApiTools } = await import('../mcp/primitives/api/api.tools.js');
+    return await app.get(ApiTools).call(name, args, caller);
+  } finally {
+    await app.close();
+  }
+}
+
+function parse(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new Failure('invalidInput', `The arguments are not JSON: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,51 @@
+// The build puts this in the place of `program.ts`. It runs the bundled program with V8's compiled code from
+// an earlier launch, which halves the start. Node 20 has no such cache of its own.
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+import type * as Program from './program';
+
+/** Set by the build. It holds a hash of the content, so no cache can be stale. */
+declare const BUNDLE_NAME: string;
+
+const WARM_AFTER_MS = 2000;
+
+export const main: typeof Program.main = (argv = process.argv.slice(2)) => {
+  const filename = join(__dirname, 'bundle', BUNDLE_NAME);
+  // It lies beside the code, since whoever can write the one could write the other.
+  const mode = argv.includes('--stdio') ? 'stdio' : 'other';
+  const cacheFile = `${filename}.${process.version}-${mode}.cache`;
+  const cachedData = ifPossible(() => readFileSync(cacheFile));
+  // The build makes it one function in ASCII, which Node takes without a copy.
+  const script = new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
+  if (!cachedData || script.cachedDataRejected) saveWhenWarm(script, cacheFile);
+
+  const bundle = { exports: {} as typeof Program };
+  const define = script.runInThisContext() as (...scope: unknown[]) => void;
+  define(bundle, bundle.exports, createRequire(filename), dirname(filename));
+  return bundle.exports.main(argv);
+};
+
+/** V8 compiles a function when it first runs. */
+function saveWhenWarm(script: Script, file: string): void {
+  const save = (): void => {
+    process.off('exit', save);
+    const draft = `${file}.${process.pid}.cache`;
+    ifPossible(() => {
+      writeFileSync(draft, script.createCachedData());
+      renameSync(draft, file);
+    });
+  };
+  process.once('exit', save);
+  setTimeout(save, WARM_AFTER_MS).unref();
+}
+
+/** A cache that is missing, or a folder that is read-only, only costs time. */
+function ifPossible<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
