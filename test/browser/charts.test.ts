@@ -1,0 +1,82 @@
+import { onEachBackend } from '../support/backends';
+import { Chat, eventually } from './support/chat';
+
+const DAY_MS = 86_400_000;
+
+onEachBackend((t) => {
+  it('the charts show what Anki holds, and a hard card goes to the model', async () => {
+    const notes = await t.anki.addAll('Deck', ['<b>Hard</b> &lt;one&gt;', 'Due', 'New', 'Aside']);
+    const [hard, due, , aside] = notes.map(({ cardId }) => cardId) as number[];
+    const other = await t.anki.add('Other', 'Elsewhere');
+    await t.anki.do('setDueDate', { cards: [hard, due], days: '2' });
+    await t.anki.do('suspend', { cards: [aside] });
+    await t.anki.setCard(hard!, { lapses: 3, reps: 9 });
+    const answers = [
+      [hard, 8, 1],
+      [hard, 8, 3],
+      [hard, 8, 3],
+      [due, 8, 4],
+      [due, 100, 3],
+      [other.cardId, 8, 1],
+    ];
+    await t.anki.do('insertReviews', {
+      reviews: answers.map(([card, ago, ease], index) => [
+        Date.now() - ago! * DAY_MS + index,
+        card,
+        -1,
+        ease,
+        5,
+        3,
+        2500,
+        4000,
+        1,
+      ]),
+    });
+
+    const chat = await Chat.open(
+      t.client,
+      'studyReport',
+      { deck: 'deck' },
+      { width: 360, theme: 'dark' },
+    );
+    const { view, page } = chat;
+    const numbersOf = async (title: string) => {
+      await view.getByLabel(`${title} as a table`).press('Enter');
+      return view.getByRole('group', { name: title }).locator('td:last-child').allInnerTexts();
+    };
+
+    await view.getByRole('img', { name: '5 reviews on 2 days' }).waitFor();
+    expect(await numbersOf('Review calendar')).toEqual(['4', '1']);
+    expect(await numbersOf('Forecast')).toEqual(['2']);
+    expect(await numbersOf('Retention by week')).toEqual(['75%', '100%']);
+    expect(await view.locator('.shares').innerText()).toMatch(
+      /New 1\s+Learning 0\s+Review 2\s+Suspended 1\s+Buried 0/,
+    );
+    expect(await view.locator('[aria-label=cell] [fill*=green]').count()).toBe(2);
+    expect(await chat.style('body', 'background-color')).toBe('rgb(31, 32, 35)');
+    expect(await chat.width()).toBe(360);
+
+    const cells = () => view.locator('[aria-label=cell] rect').count();
+    expect(await cells()).toBeLessThan(200);
+    await page.setViewportSize({ width: 760, height: 1500 });
+    await eventually(async () => expect(await cells()).toBeGreaterThan(364));
+
+    await chat.button('Rewrite').press('Enter');
+    await chat.button('Sent').waitFor();
+    expect(chat.messages).toEqual([
+      expect.stringMatching(new RegExp(`3 times.*${notes[0]!.noteId}.*Hard <one>`, 's')),
+    ]);
+  });
+
+  it('the charts say that a deck is unknown, has no cards, or has no reviews', async () => {
+    const chat = await Chat.open(t.client, 'studyReport', { deck: 'Later' });
+    expect(await chat.view.getByRole('alert').innerText()).toContain('Later');
+
+    await t.anki.do('createDeck', { deck: 'Later' });
+    await chat.button('Try again').click();
+    await chat.sees('No cards yet');
+
+    await t.anki.add('Later', 'New');
+    await (await Chat.open(t.client, 'studyReport')).sees('No reviews in the past year.');
+  });
+});

@@ -1,0 +1,421 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '@/core/package';
+import { TestAnki } from '../support/anki';
+import { onEngine } from '../support/backends';
+import { connect } from '../support/client';
+import {
+  generateCollection,
+  scratchCollection,
+  scratchFolder,
+  withLibrary,
+} from '../support/files';
+
+const REVERSED = 'Basic (and reversed card)';
+const ENABLE = { ANKI_MCP_ENABLE: 'changeNoteType,deleteDeck' };
+
+onEngine(
+  (t) => {
+    it('renameDeck takes subdecks along, and an older change follows the new name', async () => {
+      const { cardId } = await t.anki.add('A::Sub', 'a');
+      const { changeId } = await t.client.call('changeDeck', { cards: [cardId], deck: 'Default' });
+
+      expect(await t.doesAndUndoes('renameDeck', { deck: 'a', newName: 'X::Y' })).toMatchObject({
+        deckName: 'X::Y',
+      });
+      await t.client.call('undoChange', { changeId });
+
+      expect((await t.anki.card(cardId)).deckName).toBe('X::Y::Sub');
+      expect((await t.refuses('renameDeck', { deck: 'X', newName: 'default' })).code).toBe(
+        'duplicate',
+      );
+      expect((await t.refuses('renameDeck', { deck: 'X', newName: 'x::z' })).code).toBe(
+        'invalidInput',
+      );
+      expect((await t.client.call('renameDeck', { deck: 'X', newName: 'x' })).deckName).toBe('x');
+    });
+
+    it('an undo removes a new deck under its later name, and not the one that took its name', async () => {
+      const { changeId } = await t.client.call('createDeck', { deckName: 'A' });
+      await t.client.call('renameDeck', { deck: 'A', newName: 'Z' });
+      await t.anki.do('createDeck', { deck: 'A' });
+
+      await t.client.call('undoChange', { changeId });
+
+      expect(await t.anki.deckNames()).toEqual(['A', 'Default']);
+    });
+
+    it('the undo of a new subdeck that is gone spares a later one under the renamed parent', async () => {
+      await t.anki.do('createDeck', { deck: 'A' });
+      const { changeId } = await t.client.call('createDeck', { deckName: 'A::Sub' });
+      await t.anki.do('deleteDecks', { decks: ['A::Sub'], cardsToo: true });
+      await t.client.call('renameDeck', { deck: 'A', newName: 'Z' });
+      await t.anki.do('createDeck', { deck: 'Z::Sub' });
+
+      await t.client.call('undoChange', { changeId });
+
+      expect(await t.anki.deckNames()).toEqual(['Default', 'Z', 'Z::Sub']);
+    });
+
+    it('the undo of a new deck removes it where an undo has made it again', async () => {
+      await t.anki.do('createDeck', { deck: 'A' });
+      const { changeId } = await t.client.call('createDeck', { deckName: 'A::Sub' });
+      await t.client.call('deleteDeck', { deck: 'A::Sub', confirmDeletion: true });
+      await t.client.call('undoChange');
+      await t.client.call('renameDeck', { deck: 'A', newName: 'Z' });
+
+      await t.client.call('undoChange', { changeId });
+
+      expect(await t.anki.deckNames()).toEqual(['Default', 'Z']);
+    });
+
+    it("the undo of an import removes the package's deck under its later name", async () => {
+      await t.anki.add('A', 'a');
+      const { path } = await t.client.call('exportNotes', { deck: 'A', path: 'a.apkg' });
+      await t.anki.empty();
+      const { changeId } = await t.client.call('importNotes', { path });
+      await t.client.call('renameDeck', { deck: 'A', newName: 'Z' });
+
+      await t.client.call('undoChange', { changeId });
+
+      expect(await t.anki.deckNames()).toEqual(['Default']);
+    });
+
+    it('a deleted subdeck comes back under its renamed parent', async () => {
+      await t.anki.add('A::Sub', 'a');
+      const { changeId } = await t.client.call('deleteDeck', {
+        deck: 'A::Sub',
+        confirmDeletion: true,
+      });
+      await t.client.call('renameDeck', { deck: 'A', newName: 'Z' });
+
+      await t.client.call('undoChange', { changeId });
+
+      expect(await t.anki.deckNames()).toEqual(['Default', 'Z', 'Z::Sub']);
+      expect(await t.anki.cardIds('deck:Z::Sub')).toHaveLength(1);
+    });
+
+    it('the undo of a reset says that FSRS will not see past it', async () => {
+      const fsrs = (enabled: boolean) =>
+        t.client.call('updateDeckOptions', { deck: 'Deck', fsrs: { enabled } });
+      const resetAndUndo = async () => {
+        const { cardId } = await t.anki.add('Deck', 'a');
+        await t.anki.rate(cardId, 4);
+        await t.client.call('forgetCards', { cards: [cardId] });
+        return (await t.client.call('undoChange')).warnings;
+      };
+
+      expect(await resetAndUndo()).toBeUndefined();
+      await fsrs(true);
+      expect(await resetAndUndo()).toEqual([expect.stringContaining('FSRS')]);
+      await fsrs(false);
+    });
+
+    it('a filtered deck borrows cards, and they go home unharmed', async () => {
+      const cards = (await t.anki.addAll('Home', ['a', 'b', 'c'])).map(({ cardId }) => cardId);
+      await t.anki.rate(cards[0]!, 4);
+      const before = await t.anki.essence();
+      const act = async (action: string, more = {}) =>
+        (await t.doesAndUndoes('filteredDeck', { deck: 'Cram', action, ...more })).cards;
+
+      expect(await act('save', { query: 'deck:Home', limit: 2, order: 'added' })).toBe(2);
+      expect(await t.anki.cardIds('deck:Cram')).toEqual(cards.slice(0, 2));
+      expect([
+        await act('empty'),
+        await act('rebuild'),
+        await act('save', { limit: 9 }),
+        await act('remove'),
+      ]).toEqual([2, 2, 3, 3]);
+      expect(await t.anki.essence()).toEqual(before);
+      for (const request of [
+        { deck: 'Home', action: 'remove' },
+        { deck: 'Cram', action: 'save', query: 'a and' },
+      ]) {
+        expect((await t.refuses('filteredDeck', request)).code).toBe('invalidInput');
+      }
+    });
+
+    it('a previewed card goes home with its own date', async () => {
+      const { cardId } = await t.anki.add('Home', 'a');
+      const { scheduled } = await t.client.call('setDueDate', { cards: [cardId], days: '5' });
+      await t.client.call('filteredDeck', {
+        deck: 'Cram',
+        action: 'save',
+        query: 'deck:Home',
+        reschedule: false,
+      });
+
+      const { nextReview } = await t.client.call('rate_card', { card_id: cardId, rating: 4 });
+
+      expect([nextReview.date, (await t.anki.card(cardId)).deckName]).toEqual([
+        scheduled[0].dueDate,
+        'Home',
+      ]);
+    });
+
+    it('a filtered deck says what it leaves out, and needs FSRS to order by retrievability', async () => {
+      await t.anki.addAll('Home', ['a', 'b']);
+      const request = { deck: 'Cram', action: 'save', query: 'deck:Home', limit: 1 };
+
+      expect((await t.refuses('filteredDeck', { ...request, order: 'retrievability' })).code).toBe(
+        'invalidInput',
+      );
+      expect((await t.client.call('filteredDeck', request)).warnings).toEqual([
+        expect.stringContaining('2 cards match'),
+      ]);
+      expect(
+        (await t.client.call('repositionCards', { query: 'deck:Home', start: 500 })).cardsChanged,
+      ).toBe(1);
+      expect(await t.anki.cardIds('deck:filtered')).toHaveLength(1);
+      expect((await t.refuses('createDeck', { deckName: 'Cram::Sub', dryRun: true })).code).toBe(
+        'invalidInput',
+      );
+      expect(await t.anki.cardIds('deck:current deck:filtered')).toEqual([]);
+    });
+
+    it("an older FSRS's parameters are kept, and memory follows an undo to the old preset", async () => {
+      const { cardId } = await t.anki.add('A::b_c', 'a');
+      await t.anki.rate(cardId, 4);
+      const update = (fsrs: object) => t.client.call('updateDeckOptions', { deck: 'A::b_c', fsrs });
+      const stability = async () => (await t.client.call('findCards')).cards[0].stability;
+      const params = [1, 2, 3, 40, 7, 0.5, 1.5, 0, 1.5, 0.1, 1, 2, 0.1, 0.3, 2, 0.2, 3, 0.5, 0.6];
+      await update({ enabled: true });
+      const usual = await stability();
+
+      await update({ params });
+      expect([
+        (await t.client.call('deckOptions', { deck: 'A::b_c' })).fsrs.params,
+        await stability(),
+      ]).toEqual([params, 40]);
+      await t.client.call('undoChange');
+      expect(await stability()).toBe(usual);
+
+      // The first copy stays, so this makes a second preset of the same name.
+      await update({ params });
+      const older = await t.anki.add('A::b_c', 'b');
+      const reviews = [9, 4].map((ago, type) => [
+        Date.now() - ago * 86_400_000,
+        older.cardId,
+        -1,
+        3,
+        5,
+        5 * type,
+        2500,
+        1000,
+        type,
+      ]);
+      await t.anki.do('insertReviews', { reviews });
+      expect((await t.client.call('optimizeFsrs', { deck: 'A::b_c' })).reviews).toBe(1);
+      expect(
+        (await t.client.call('setDueDate', { cards: [cardId], days: '300' })).intervalOverwritten,
+      ).toBe(true);
+      await update({ enabled: false });
+      expect((await t.client.call('findCards', { sort: 'retrievability' })).warnings).toEqual([
+        expect.stringContaining('not sorted'),
+      ]);
+    });
+
+    describe('changeNoteType', () => {
+      it('previews what would be lost, and an undo brings the card and its history back', async () => {
+        const { noteId, cards } = await t.anki.add('Deck', { Front: 'a', Back: 'b' }, REVERSED);
+        await t.anki.rate(cards[1]!, 3, 3);
+        const request = { notes: [noteId, noteId], modelName: 'Basic', fieldMap: { Back: '' } };
+        const before = await t.anki.snapshot();
+
+        const preview = await t.client.call('changeNoteType', request);
+
+        expect(await t.anki.snapshot()).toEqual(before);
+        expect(preview).toMatchObject({
+          ...{
+            preview: true,
+            fullSyncRequired: true,
+            notesChanged: 1,
+            cardsRemoved: 1,
+            lostReviews: 2,
+          },
+          fieldMap: { Front: 'Front', Back: null },
+          templateMap: { 'Card 1': 'Card 1', 'Card 2': null },
+          lostText: [{ field: 'Back', notes: 1, sample: 'b' }],
+        });
+        expect(await t.doesAndUndoes('changeNoteType', { ...request, confirm: true })).toEqual({
+          ...preview,
+          preview: undefined,
+        });
+        expect(await t.anki.note(noteId)).toMatchObject({
+          modelName: 'Basic',
+          fields: { Front: 'a', Back: '' },
+          cards: [cards[0]],
+        });
+      });
+
+      it('adds cards, also to and from a cloze type', async () => {
+        const { noteId } = await t.anki.add(
+          'Deck',
+          { Text: '{{c1::a}} {{c3::b}}', 'Back Extra': 'c' },
+          'Cloze',
+        );
+        const request = { notes: [noteId], modelName: REVERSED, confirm: true };
+        expect((await t.refuses('changeNoteType', request)).hint).toContain('fieldMap');
+        expect(
+          (await t.refuses('changeNoteType', { ...request, fieldMap: { Text: 'Front' } })).error,
+        ).toContain('Back Extra');
+
+        const result = await t.doesAndUndoes('changeNoteType', {
+          ...request,
+          fieldMap: { Text: 'Front', 'Back Extra': 'Back' },
+        });
+
+        expect(result).toMatchObject({ cardsAdded: 1, cardsRemoved: 1 });
+      });
+
+      it('refuses notes of two types', async () => {
+        await t.anki.add('Deck', 'a');
+        await t.anki.add('Deck', { Text: '{{c1::a}}' }, 'Cloze');
+
+        expect(
+          (await t.refuses('changeNoteType', { query: 'deck:*', modelName: REVERSED })).error,
+        ).toContain('Basic, Cloze');
+      });
+    });
+  },
+  { ...ENABLE, MEDIA_IMPORT_DIR: scratchFolder() },
+);
+
+describe.each([true, false])('a card in a filtered deck (classic: %s)', (classic) => {
+  it('goes home with its real due date when a change to it is undone', async () => {
+    const file = scratchCollection();
+    const engine = await TestAnki.start({ file });
+    const cards = (await engine.addAll('Home', ['a', 'b', 'c', 'd', 'stays'])).map(
+      ({ cardId }) => cardId,
+    );
+    await engine.do('setDueDate', {
+      cards: [cards[0], cards[2], cards[3], cards[4]],
+      days: '5-50',
+    });
+    const before = (await engine.essence()).notes;
+    await (
+      await connect({ ANKI_CONNECT_URL: engine.url })
+    ).call('filteredDeck', { deck: 'Cram', action: 'save', query: '-front:stays' });
+    await engine.stop();
+    const anki = await TestAnki.start({ file, classic });
+    const client = await connect({ ANKI_CONNECT_URL: anki.url });
+
+    await client.call('deleteNotes', { query: 'front:a or front:b', confirmDeletion: true });
+    await client.call('forgetCards', { cards: [cards[2]] });
+    await client.call('changeDeck', { cards: [cards[3]], deck: 'Default' });
+    for (let step = 0; step < 3; step++) await client.call('undoChange');
+
+    expect((await anki.essence()).notes).toEqual(before);
+  });
+});
+
+it('FSRS is turned on, optimised as Anki would, shown, and kept through other changes', async () => {
+  const file = await generateCollection('--notes 150 --reviews 2000 --seed 3');
+  const expected = await withLibrary(
+    file,
+    `
+deck = col.decks.get(col.decks.id(col.decks.all_names_and_ids()[-1].name))
+deck["newLimit"] = 3
+col.decks.save(deck)
+search = f'preset:"{col.decks.config_dict_for_deck_id(deck["id"])["name"]}" -is:suspended'
+found = col._backend.compute_fsrs_params(search=search, current_params=[], ignore_revlogs_before_ms=0, num_of_relearning_steps=1, health_check=False)
+result = {"deck": deck["name"], "params": list(found.params), "reviews": found.fsrs_items}`,
+  );
+  const { deck } = expected;
+  const anki = await TestAnki.start({ file });
+  const client = await connect({ ANKI_CONNECT_URL: anki.url });
+  const search = { query: 'is:review -is:suspended', limit: 5 };
+
+  await client.call('updateDeckOptions', { deck, fsrs: { enabled: true }, description: 'Mine' });
+  const optimized = await client.call('optimizeFsrs', { deck, save: true });
+  await client.call('updateDeckOptions', { deck, newPerDay: 4, maxInterval: 999 });
+  await client.call('deleteNotes', {
+    query: `nid:${(await client.call('findCards', search)).cards[0].noteId}`,
+    confirmDeletion: true,
+  });
+  await client.call('undoChange');
+
+  expect(optimized).toMatchObject({
+    reviews: expected.reviews,
+    params: expected.params.map((p) => expect.closeTo(p, 4)),
+  });
+  expect(optimized.after.logLoss).toBeLessThanOrEqual(optimized.before.logLoss);
+  expect(await client.call('deckOptions', { deck })).toMatchObject({
+    newPerDay: 4,
+    description: 'Mine',
+    fsrs: { enabled: true, params: optimized.params },
+  });
+  const { cards } = await client.call('findCards', search);
+  const [{ cardId, stability }] = (await client.call('studyReport', { days: 1 })).hardest;
+  expect(stability).toBeGreaterThan(0);
+  expect((await client.call('findCards', { query: `cid:${cardId}` })).cards).toMatchObject([
+    { stability },
+  ]);
+  await anki.stop();
+  const library = await withLibrary(
+    file,
+    `
+stats = [col.card_stats_data(id) for id in ${JSON.stringify(cards.map(({ cardId }) => cardId))}]
+result = {"without": len(col.find_cards("is:review -prop:s>0")), "limit": col.decks.by_name(${JSON.stringify(deck)})["newLimit"],
+  "cards": [[s.memory_state.stability, s.memory_state.difficulty, s.fsrs_retrievability] for s in stats]}`,
+  );
+  const near = library.cards.map(([s, d, r]) => ({
+    stability: expect.closeTo(s, 1),
+    difficulty: expect.closeTo(d, 0),
+    retrievability: expect.closeTo(r, 2),
+  }));
+  expect([library.without, library.limit, cards]).toMatchObject([0, 4, near]);
+  const classic = await connect({
+    ANKI_CONNECT_URL: (await TestAnki.start({ file, classic: true })).url,
+  });
+  expect((await classic.call('findCards', search)).cards).toMatchObject(near);
+});
+
+describe.each([true, false])("docs/backends.md's table (classic: %s)", (classic) => {
+  const CALLS: Record<string, [string, object]> = {
+    '`buryCards`': ['buryCards', { query: 'deck:A' }],
+    '`flagCards`': ['flagCards', { query: 'deck:A', flag: 'red' }],
+    '`repositionCards`': ['repositionCards', { query: 'deck:A', start: 9 }],
+    '`spreadBacklog`': ['spreadBacklog', { days: 2 }],
+    '`deckOptions`': ['deckOptions', { deck: 'A' }],
+    '`updateDeckOptions`: limits, steps, interval, retention': [
+      'updateDeckOptions',
+      { deck: 'A', newPerDay: 1 },
+    ],
+    '`updateDeckOptions`: FSRS on or off, its parameters, the description': [
+      'updateDeckOptions',
+      { deck: 'A', description: 'a' },
+    ],
+    '`optimizeFsrs`': ['optimizeFsrs', { deck: 'A' }],
+    '`filteredDeck`': ['filteredDeck', { deck: 'F', action: 'save', query: 'a' }],
+    '`renameDeck`': ['renameDeck', { deck: 'Default', newName: 'B' }],
+    '`changeNoteType`': ['changeNoteType', { query: 'deck:A', modelName: REVERSED, confirm: true }],
+    '`exportNotes`: a search as `.apkg`': ['exportNotes', { query: 'deck:A', path: 'a.apkg' }],
+    '`deleteDeck`': ['deleteDeck', { deck: 'A', confirmDeletion: true }],
+  };
+
+  it('says what works', async () => {
+    const file = scratchCollection();
+    const anki = await TestAnki.start({ file, classic });
+    const client = await connect({
+      ANKI_CONNECT_URL: anki.url,
+      MEDIA_IMPORT_DIR: join(file, '..'),
+      ...ENABLE,
+    });
+    await anki.add('A', 'a');
+    const page = readFileSync(join(PACKAGE_ROOT, 'docs', 'backends.md'), 'utf8');
+    const rows = [...page.matchAll(/^\| (.+?) +\| (yes|no) +\| (yes|no) +\|$/gm)];
+
+    expect(rows.map(([, what]) => what)).toEqual(Object.keys(CALLS));
+    for (const [, what, overAnkiConnect, withEngine] of rows) {
+      const { data } = await client.raw(...CALLS[what!]!);
+      const works = (classic ? overAnkiConnect : withEngine) === 'yes';
+      expect([what, data]).toMatchObject([
+        what,
+        works
+          ? { success: true }
+          : { code: 'unsupported', hint: expect.stringContaining('install-addon') },
+      ]);
+    }
+  });
+});

@@ -1,0 +1,230 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { startEngine } from '@/anki/engine/engine-process';
+import { loadConfig } from '@/config/config';
+import { atEnd, scratchCollection, scratchHome } from './files';
+
+const ALL = { query: 'deck:*' };
+let serial = 0;
+
+/** A name that no earlier test has used. Note types and presets outlast `empty()`. */
+export const uniqueName = (stem: string) => `${stem} ${Date.now().toString(36)}${serial++}`;
+
+/** The tests' own way into Anki, to arrange a collection and to see what it holds. */
+export class TestAnki {
+  constructor(
+    readonly url: string,
+    private readonly key?: string,
+  ) {}
+
+  static async start({
+    file = scratchCollection(),
+    classic = false,
+    key = undefined as string | undefined,
+    env = {},
+  } = {}) {
+    const config = loadConfig(
+      { collection: file, home: scratchHome() },
+      { ...process.env, ...env },
+    );
+    const engine = await startEngine(config, { port: 0, classic, key, onProgress: () => {} });
+    atEnd(() => engine.stop());
+    return Object.assign(new TestAnki(engine.url, key), { stop: () => engine.stop() });
+  }
+
+  async do(action: string, params?: object): Promise<any> {
+    const body = JSON.stringify({ action, version: 6, key: this.key, params });
+    const [response] = await once(
+      request(this.url, { method: 'POST', agent: false }).end(body),
+      'response',
+    );
+    return resultOf(action, JSON.parse(await text(response)));
+  }
+
+  /** Several actions in one request. */
+  async doAll(...calls: (readonly [action: string, params?: object])[]): Promise<any[]> {
+    const actions = calls.map(([action, params]) => ({
+      action,
+      params,
+      version: 6,
+      key: this.key,
+    }));
+    const replies = calls.length > 0 ? await this.do('multi', { actions }) : [];
+    return replies.map((reply, index) => resultOf(actions[index]!.action, reply));
+  }
+
+  async empty() {
+    const [notes, decks, files] = await this.doAll(
+      ['findNotes', ALL],
+      ['deckNames'],
+      ['getMediaFilesNames'],
+    );
+    await this.doAll(
+      ['deleteNotes', { notes }],
+      ['deleteDecks', { decks, cardsToo: true }],
+      ['clearUnusedTags'],
+      ...files.map((filename) => ['deleteMediaFile', { filename }]),
+    );
+  }
+
+  /** Adds a note, and its deck if need be. A text stands for a Basic note's front. */
+  async add(deck: string, fields: string | object, modelName = 'Basic', tags: string[] = []) {
+    const [note] = await this.addAll(deck, [fields], modelName, tags);
+    return note!;
+  }
+
+  async addAll(
+    deckName: string,
+    all: (string | object)[],
+    modelName = 'Basic',
+    tags: string[] = [],
+  ) {
+    await this.do('createDeck', { deck: deckName });
+    const notes = all
+      .map((fields) => (typeof fields === 'string' ? { Front: fields, Back: 'answer' } : fields))
+      .map((fields) => ({ deckName, modelName, fields, tags, options: { allowDuplicate: true } }));
+    const infos = await this.do('notesInfo', { notes: await this.do('addNotes', { notes }) });
+    await this.do('changeDeck', { cards: infos.flatMap((note) => note.cards), deck: deckName });
+    return infos.map(({ noteId, cards }) => ({ noteId, cards, cardId: cards[0] })) as {
+      noteId: number;
+      cards: number[];
+      cardId: number;
+    }[];
+  }
+
+  async addNoteType(fields: string[], front: string, back: string, css = '') {
+    const modelName = uniqueName('Type');
+    const cardTemplates = [{ Name: 'Card 1', Front: front, Back: back }];
+    await this.do('createModel', { modelName, inOrderFields: fields, cardTemplates, css });
+    return modelName;
+  }
+
+  /** Gives a deck a preset of its own. */
+  async configure(deck: string, change: (preset: any) => void) {
+    const configId = await this.do('cloneDeckConfigId', { name: uniqueName('Preset') });
+    await this.do('setDeckConfigId', { decks: [deck], configId });
+    const config = await this.do('getDeckConfig', { deck });
+    change(config);
+    await this.do('saveDeckConfig', { config });
+  }
+
+  setCard(card: number, values: Record<string, number>) {
+    const [keys, newValues] = [Object.keys(values), Object.values(values)];
+    return this.do('setSpecificValueOfCard', { card, keys, newValues, warning_check: true });
+  }
+
+  store(filename: string, bytes: Buffer) {
+    return this.do('storeMediaFile', { filename, data: bytes.toString('base64') });
+  }
+
+  async file(filename: string) {
+    const data = await this.do('retrieveMediaFile', { filename });
+    return data === false ? undefined : Buffer.from(data, 'base64');
+  }
+
+  async files(): Promise<string[]> {
+    return (await this.do('getMediaFilesNames')).sort();
+  }
+
+  async cardIds(query: string): Promise<number[]> {
+    return (await this.do('findCards', { query })).sort();
+  }
+
+  async noteIds(query = 'deck:*'): Promise<number[]> {
+    return (await this.do('findNotes', { query })).sort();
+  }
+
+  async deckNames(): Promise<string[]> {
+    return (await this.do('deckNames')).sort();
+  }
+
+  async note(noteId: number) {
+    const [note] = await this.do('notesInfo', { notes: [noteId] });
+    const fields = Object.entries<any>(note.fields).map(([name, { value }]) => [name, value]);
+    return { ...note, fields: Object.fromEntries(fields) };
+  }
+
+  async card(cardId: number) {
+    return (await this.do('cardsInfo', { cards: [cardId] }))[0];
+  }
+
+  /** The ratings in a card's log, without manual reschedules. */
+  async ratings(cardId: number): Promise<number[]> {
+    const log = await this.do('getReviewsOfCards', { cards: [cardId] });
+    return log[cardId].map(({ ease }) => ease).filter(Boolean);
+  }
+
+  /** What an undo has to bring back: no ids, no times of change, and no log rows of manual reschedules. */
+  async essence() {
+    const { decks, notes, cards, reviews, noteTypes, media } = await this.snapshot();
+    const cardOf = (id: number) => {
+      const { ord, deckName, type, queue, due, interval, factor, reps, lapses, left, flags } =
+        cards.find((card) => card.cardId === id);
+      const log = reviews[id]
+        .filter(({ ease }) => ease)
+        .map(({ ease, ivl, type }) => [ease, ivl, type]);
+      return { ord, deckName, type, queue, due, interval, factor, reps, lapses, left, flags, log };
+    };
+    const deckNames = Object.keys(decks).sort();
+    const presets = await this.doAll(
+      ...deckNames.map((deck) => ['getDeckConfig', { deck }] as const),
+    );
+    const decksAndOptions = presets.map(
+      ({ name, terms, desiredRetention, new: fresh, rev }, index) => [
+        ...[deckNames[index], name, terms, desiredRetention],
+        ...[fresh?.perDay, fresh?.delays, rev?.perDay, rev?.maxIvl],
+      ],
+    );
+    return {
+      decks: decksAndOptions,
+      notes: notes
+        .map(({ modelName, fields, tags, cards: ids }) => ({
+          modelName,
+          fields,
+          tags,
+          cards: ids.map(cardOf),
+        }))
+        .sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)),
+      noteTypes: noteTypes.map(({ name, css, flds, tmpls }) => [
+        name,
+        css,
+        flds.map((f) => f.name),
+        tmpls.map((t) => [t.qfmt, t.afmt]),
+      ]),
+      media,
+    };
+  }
+
+  async rate(cardId: number, ...ratings: number[]) {
+    for (const ease of ratings) await this.do('answerCards', { answers: [{ cardId, ease }] });
+  }
+
+  /** All that a tool could change, to show that it changed nothing. */
+  async snapshot() {
+    const [cards, noteIds, modelNames, files, decks, tags] = await this.doAll(
+      ['findCards', ALL],
+      ['findNotes', ALL],
+      ['modelNames'],
+      ['getMediaFilesNames'],
+      ['deckNamesAndIds'],
+      ['getTags'],
+    );
+    const [notes, cardInfos, reviews, noteTypes, ...contents] = await this.doAll(
+      ['notesInfo', { notes: noteIds.sort() }],
+      ['cardsInfo', { cards: cards.sort() }],
+      ['getReviewsOfCards', { cards }],
+      ['findModelsByName', { modelNames }],
+      ...files.sort().map((filename) => ['retrieveMediaFile', { filename }]),
+    );
+    const media = files.map((filename, index) => [filename, contents[index]]);
+    // The labels of the buttons are worked out anew each time, with some chance in them.
+    const steady = cardInfos.map((card) => ({ ...card, nextReviews: null }));
+    return { decks, notes, cards: steady, reviews, noteTypes, tags, media };
+  }
+}
+
+function resultOf(action: string, { result, error }: any) {
+  if (error !== null) throw new Error(`${action}: ${error}`);
+  return result;
+}

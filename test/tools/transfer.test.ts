@@ -1,0 +1,397 @@
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { onEachBackend } from '../support/backends';
+import { png, scratchCollection, scratchFolder, withLibrary } from '../support/files';
+
+const folder = scratchFolder();
+const inFolder = (name: string) => join(folder, name);
+cpSync(join(__dirname, '..', 'samples'), folder, { recursive: true });
+
+onEachBackend(
+  (t) => {
+    const load = (request: object) =>
+      t.client.call('importNotes', { deckName: 'Default', ...request });
+    const save = (request: object) => t.client.call('exportNotes', { overwrite: true, ...request });
+    const held = async () =>
+      (await t.anki.essence()).notes.map(({ modelName, fields, tags, cards }) => [
+        modelName,
+        cards[0].deckName,
+        tags,
+        ...Object.values<any>(fields).map(({ value }) => value),
+      ]);
+
+    describe('importNotes', () => {
+      it('takes a CSV of 500 rows with an empty one in one call, and adds nothing the second time', async () => {
+        const rows = Array.from({ length: 500 }, (_, i) =>
+          i === 250 ? ',' : `word ${i},meaning ${i}`,
+        );
+        writeFileSync(inFolder('long.csv'), rows.join('\r\n'));
+
+        expect(await load({ path: 'long.csv' })).toMatchObject({
+          success: true,
+          created: 499,
+          problems: [],
+        });
+        expect(await load({ path: 'long.csv' })).toMatchObject({ created: 0, skipped: 499 });
+        expect(await t.anki.noteIds()).toHaveLength(499);
+      });
+
+      it('maps a header to fields and tags, and can be previewed and undone', async () => {
+        const request = { path: 'words.csv', deckName: 'New', createDeck: true, tags: 'all' };
+        const preview = await t.client.call('importNotes', { ...request, dryRun: true });
+
+        expect(await t.doesAndUndoes('importNotes', request)).toEqual({
+          ...preview,
+          dryRun: undefined,
+        });
+        expect(await held()).toEqual([
+          ['Basic', 'New', ['all'], '1/2', '0,5'],
+          ['Basic', 'New', ['all', 'drinks'], 'café', 'coffee'],
+          ['Basic', 'New', ['all'], 'el niño', 'the "child"<br>(a boy)'],
+          ['Basic', 'New', ['all', 'phrases', 'polite'], 'sí, claro', 'yes, of course'],
+        ]);
+      });
+
+      it('makes both kinds of card from Markdown, with its local pictures', async () => {
+        writeFileSync(inFolder('my pic.png'), png());
+        writeFileSync(
+          inFolder('cards.md'),
+          'Q: *a*\nA: ![](my%20pic.png)\n\nQ: b\nA: ![](gone.png)\n\nA {{c1::c}}',
+        );
+
+        expect(await load({ path: 'cards.md' })).toMatchObject({
+          created: 2,
+          problems: [{ line: 4, reason: expect.stringContaining('gone.png') }],
+        });
+        expect(await held()).toEqual([
+          ['Basic', 'Default', [], '<em>a</em>', '<img src="my pic.png" alt="">'],
+          ['Cloze', 'Default', [], 'A {{c1::c}}', ''],
+        ]);
+        expect(await t.anki.file('my pic.png')).toEqual(png());
+      });
+
+      it('updates or adds duplicates when asked', async () => {
+        const { noteId } = await t.anki.add('Deck', { Front: 'café', Back: 'old' }, 'Basic', [
+          'mine',
+        ]);
+
+        expect(await load({ path: 'words.json', onDuplicate: 'update' })).toMatchObject({
+          created: 1,
+          updated: 1,
+        });
+        expect(await t.anki.note(noteId)).toMatchObject({
+          fields: { Back: 'coffee' },
+          tags: ['drinks', 'mine'],
+        });
+        expect(await load({ path: 'words.json', onDuplicate: 'update' })).toMatchObject({
+          updated: 0,
+          skipped: 2,
+        });
+        expect(await load({ content: 'café\tagain', onDuplicate: 'add' })).toMatchObject({
+          created: 1,
+        });
+      });
+
+      it.each([null, { value: null }])('takes %j in JSON as not given', async (Back) => {
+        const { noteId } = await t.anki.add('Deck', { Front: 'a', Back: 'mine' });
+
+        await load({
+          content: JSON.stringify([{ Front: 'a', Back, tags: 'new' }]),
+          onDuplicate: 'update',
+        });
+
+        expect(await t.anki.note(noteId)).toMatchObject({
+          fields: { Back: 'mine' },
+          tags: ['new'],
+        });
+      });
+
+      it('warns of headings that made no card', async () => {
+        const content = '# Title\n\nIntro\n\n## Heart\n\nA pump\n\n## Words\n\ncat :: gato';
+
+        expect(await load({ content })).toMatchObject({
+          created: 1,
+          warnings: [expect.stringContaining('made none: 5.')],
+        });
+      });
+
+      it.each(['skip', 'update'])(
+        'with %s, names the rows whose text an earlier row displaces',
+        async (onDuplicate) => {
+          if (onDuplicate === 'update') await t.anki.add('Deck', 'lead');
+          const content = 'lead,metal\nlead,metal\ntin,can\nlead,to guide';
+
+          const { skipped, warnings, samples } = await load({ content, onDuplicate });
+
+          expect([skipped, warnings]).toEqual([2, [expect.stringMatching(/: 4\./)]]);
+          expect(JSON.stringify(samples)).not.toContain('guide');
+          expect(await t.anki.noteIds('lead metal')).toHaveLength(1);
+        },
+      );
+
+      it('names a displaced row that differs only by its tags', async () => {
+        const { warnings } = await load({ content: 'Front,Back,Tags\na,b,one\na,b,two' });
+
+        expect(warnings).toEqual([expect.stringMatching(/: 3\./)]);
+      });
+
+      it('reports a bad row by line, and takes the rest', async () => {
+        expect(await load({ content: 'a,1\n,2\nc,3,x\nd,4' })).toMatchObject({
+          success: false,
+          created: 2,
+          problems: [{ line: 2, reason: expect.stringContaining('first field') }, { line: 3 }],
+        });
+      });
+
+      it.each([
+        [{ content: 'a,b,c\nd,e,f' }, /Column 3.*columns/],
+        [{ content: 'Front,Back,Origin\na,b,c' }, /"Origin".*columns/],
+        [{ content: 'a,b', deckName: 'Spansh' }, /no deck.*createDeck/],
+        [{ content: 'a,b', deckName: null }, /deckName/],
+        [{ content: '\n\n' }, /No note/],
+        [{ content: '[{"Front": ' }, /not JSON/],
+        [{ path: 'secret.pem' }, /not a file of notes/],
+        [{ path: 'picture.csv' }, /not text/],
+        [{ path: 'picture.apkg', deckName: null }, /not an Anki package/],
+        [{ path: '../elsewhere.csv' }, /outside/],
+      ])('refuses %j', async (request, reason) => {
+        for (const name of ['secret.pem', 'picture.csv', 'picture.apkg'])
+          writeFileSync(inFolder(name), png(100));
+
+        const { error, hint } = await t.refuses('importNotes', { deckName: 'Default', ...request });
+
+        expect(`${error} ${hint}`).toMatch(reason);
+      });
+    });
+
+    describe('exportNotes', () => {
+      it('writes a CSV that comes back as the same notes, and in which no cell is a formula', async () => {
+        const fronts = [
+          '==1;=1',
+          ' +a\n-b',
+          '-ar',
+          '@b',
+          '#c',
+          'a,"b"\n<br>**c** ',
+          '&#61;',
+          'Front',
+        ];
+        await t.anki.addAll(
+          'A::B',
+          fronts.map((Front) => ({ Front, Back: 'Back' })),
+          'Basic',
+          ['=tag', 'x'],
+        );
+        await t.anki.add('A', { Text: '{{c1::a}}' }, 'Cloze');
+        const before = await held();
+
+        const { path, count, bytes } = await save({ deck: 'a', path: 'out.csv' });
+        await t.anki.empty();
+        await load({ path, deckName: null, createDeck: true });
+
+        expect([count, bytes, await held()]).toEqual([9, statSync(path).size, before]);
+        const cells = parse(readFileSync(path), { bom: true, relax_column_count: true }).flat();
+        expect(cells.filter((cell) => /(^|;)\s*[=+\-@]/m.test(cell))).toEqual([]);
+      });
+
+      it('writes a package that comes back with its history and media, once, and can be undone', async () => {
+        await t.anki.store('a.png', png());
+        const { cardId } = await t.anki.add('Deck', '<img src="a.png">');
+        await t.anki.rate(cardId, 4);
+        const before = await t.anki.essence();
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg', withScheduling: true });
+        await t.anki.empty();
+
+        expect(await t.client.call('importNotes', { path, dryRun: true })).toMatchObject({
+          created: 1,
+        });
+        const { changeId, created } = await t.client.call('importNotes', { path });
+
+        expect([created, await t.anki.essence()]).toEqual([1, before]);
+        expect(await t.client.call('importNotes', { path })).toMatchObject({
+          created: 0,
+          skipped: 1,
+        });
+        await t.client.call('undoChange', { changeId });
+        expect([await t.anki.noteIds(), await t.anki.files(), await t.anki.deckNames()]).toEqual([
+          [],
+          [],
+          ['Default'],
+        ]);
+      });
+
+      it("takes a package in Anki's newest form", async () => {
+        const pack = `
+from anki.collection import ExportAnkiPackageOptions
+note = col.new_note(col.models.by_name("Basic"))
+note.fields = ["packed", "b"]
+col.add_note(note, 1)
+col.export_anki_package(out_path=${JSON.stringify(inFolder('new.apkg'))}, options=ExportAnkiPackageOptions(legacy=False), limit=None)`;
+        await withLibrary(scratchCollection(), pack);
+
+        const preview = await t.client.call('importNotes', { path: 'new.apkg', dryRun: true });
+        await t.client.call('importNotes', { path: 'new.apkg' });
+
+        expect(preview).toMatchObject({ created: 1, samples: [{ fields: { Front: 'packed' } }] });
+        expect(await t.anki.noteIds('packed')).toHaveLength(1);
+      });
+
+      it("a package replaces a note's text only when asked", async () => {
+        const { noteId } = await t.anki.add('Deck', { Front: 'a', Back: 'theirs' });
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.anki.do('updateNoteFields', { note: { id: noteId, fields: { Back: 'mine' } } });
+
+        expect(await t.client.call('importNotes', { path })).toMatchObject({ skipped: 1 });
+        expect((await t.anki.note(noteId)).fields.Back).toBe('mine');
+        expect(await t.doesAndUndoes('importNotes', { path, onDuplicate: 'update' })).toMatchObject(
+          { updated: 1 },
+        );
+        expect((await t.anki.note(noteId)).fields.Back).toBe('theirs');
+      });
+
+      it('a package updates fields by name, wherever they are now', async () => {
+        const modelName = await t.anki.addNoteType(['A', 'B', 'C'], '{{A}}', '{{B}}{{C}}');
+        const { noteId } = await t.anki.add('Deck', { A: 'a', B: 'b', C: 'c' }, modelName);
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.anki.do('modelFieldReposition', { modelName, fieldName: 'C', index: 1 });
+        await t.anki.do('updateNoteFields', { note: { id: noteId, fields: { B: 'old' } } });
+
+        await t.client.call('importNotes', { path, onDuplicate: 'update' });
+
+        expect((await t.anki.note(noteId)).fields).toEqual({ A: 'a', B: 'b', C: 'c' });
+      });
+
+      it('a package updates a field that was renamed, and says so', async () => {
+        const modelName = await t.anki.addNoteType(['A', 'B'], '{{A}}', '{{B}}');
+        const { noteId } = await t.anki.add('Deck', { A: 'a', B: 'b' }, modelName);
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.anki.do('modelFieldRename', { modelName, oldFieldName: 'B', newFieldName: 'Z' });
+        await t.anki.do('updateNoteFields', { note: { id: noteId, fields: { Z: 'old' } } });
+
+        const { warnings } = await t.client.call('importNotes', { path, onDuplicate: 'update' });
+
+        expect(warnings).toEqual([expect.stringContaining('B is taken for Z')]);
+        expect((await t.anki.note(noteId)).fields).toEqual({ A: 'a', Z: 'b' });
+      });
+
+      it('a package changes no note that it has as it is', async () => {
+        const Back = `<img src="a.png"><img src="a-${'0'.repeat(40)}.png"><img src="">[sound:b c.mp3]`;
+        await t.anki.add('Deck', { Front: 'a', Back });
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+
+        const result = await t.client.call('importNotes', { path, onDuplicate: 'update' });
+
+        expect([result.updated, result.warnings]).toEqual([0, undefined]);
+      });
+
+      it('a package keeps the names that Anki gave its files, and points no note at a missing one', async () => {
+        const request = { path: 'out.apkg', onDuplicate: 'update' };
+        await t.anki.store('1.png', png());
+        await t.anki.add('Deck', { Front: 'a', Back: '<img src="1.png">' });
+        await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.anki.empty();
+        await t.anki.store('1.png', Buffer.concat([png(), Buffer.from('another')]));
+        await t.client.call('importNotes', request);
+        const [id] = (await t.anki.noteIds()) as [number];
+        const { Back } = (await t.anki.note(id)).fields;
+        const thenHolds = async (text: string) => {
+          await t.anki.do('updateNoteFields', { note: { id, fields: { Back: text } } });
+          const { warnings } = await t.client.call('importNotes', request);
+          return [(await t.anki.note(id)).fields.Back, warnings];
+        };
+
+        expect(Back).toMatch(/1-\w+\.png/);
+        expect(await thenHolds(`${Back} old`)).toEqual([Back, undefined]);
+        expect(await thenHolds('old')).toEqual(['old', [expect.stringContaining('more media')]]);
+      });
+
+      it("a deleted note that a package has brought back is not taken for the user's own", async () => {
+        const { noteId } = await t.anki.add('Deck', { Front: 'a', Back: 'theirs' });
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.anki.do('updateNoteFields', { note: { id: noteId, fields: { Back: 'mine' } } });
+        const { changeId } = await t.client.call('deleteNotes', {
+          query: 'a',
+          confirmDeletion: true,
+        });
+        await t.client.call('importNotes', { path });
+
+        expect((await t.client.call('undoChange', { changeId })).conflicts).toEqual([
+          { noteId, reason: expect.stringContaining('undo its import') },
+        ]);
+        await t.client.call('undoChange');
+        await t.client.call('undoChange', { changeId });
+        expect([(await t.anki.noteIds()).length, (await t.anki.noteIds('mine')).length]).toEqual([
+          1, 1,
+        ]);
+      });
+
+      it('a package knows a note under a new id, where its guid has stayed', async () => {
+        await t.anki.add('Deck', { Front: 'a', Back: 'theirs' });
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.client.call('deleteNotes', { query: 'deck:*', confirmDeletion: true });
+        await t.client.call('undoChange');
+        await t.client.call('replaceInNotes', { query: 'deck:*', find: 'theirs', replace: 'mine' });
+        const request = { path, onDuplicate: 'update' };
+
+        const { created, updated } = await t.client.call('importNotes', {
+          ...request,
+          dryRun: true,
+        });
+
+        expect(await t.client.call('importNotes', request)).toMatchObject({ created, updated });
+        expect(await t.anki.noteIds('theirs')).toHaveLength(1);
+      });
+
+      it.each([
+        [{ path: 'words.csv' }, /exists.*overwrite/],
+        [{ path: 'a.sh' }, /\.apkg or \.csv/],
+        [{ path: '../a.csv' }, /outside/],
+        [{ path: 'b.csv', withScheduling: true }, /apkg/],
+      ])('refuses %j, and writes nothing', async (request, reason) => {
+        await t.anki.add('Deck', 'a');
+        const files = () =>
+          readdirSync(folder).map((name) => [name, statSync(inFolder(name)).mtimeMs]);
+        const before = files();
+
+        const { error, hint } = await t.client.fails('exportNotes', { deck: 'Deck', ...request });
+
+        expect(`${error} ${hint}`).toMatch(reason);
+        expect([files(), existsSync(inFolder('../a.csv'))]).toEqual([before, false]);
+      });
+    });
+
+    const samples = process.env.ANKI_TEST_PACKAGES;
+    (samples ? describe : describe.skip)("Anki's own test files", () => {
+      beforeAll(() => cpSync(samples!, folder, { recursive: true }));
+
+      it('text-2fields.txt has its three bad rows named', async () => {
+        const { created, skipped, problems } = await load({ path: 'text-2fields.txt' });
+
+        expect([created, skipped, problems.map(({ line }) => line)]).toEqual([5, 1, [7, 8, 10]]);
+      });
+
+      it('text-tags.txt needs its third column named', async () => {
+        expect(
+          (await t.refuses('importNotes', { path: 'text-tags.txt', deckName: 'Default' })).hint,
+        ).toContain('columns');
+        await load({ path: 'text-tags.txt', columns: ['Front', 'Back', 'tags'] });
+
+        expect((await held()).map(([, , tags]) => tags)).toEqual([['baz', 'qux'], ['baz2']]);
+      });
+
+      it('a newer package leaves the note, unless it is to update it', async () => {
+        await t.client.call('importNotes', { path: 'update1.apkg' });
+        const first = await held();
+
+        await t.client.call('importNotes', { path: 'update2.apkg' });
+        expect(await held()).toEqual(first);
+        expect(
+          await t.client.call('importNotes', { path: 'update2.apkg', onDuplicate: 'update' }),
+        ).toMatchObject({ updated: 1 });
+        expect(await held()).not.toEqual(first);
+      });
+    });
+  },
+  { MEDIA_IMPORT_DIR: folder },
+);

@@ -1,0 +1,162 @@
+import { TestAnki } from '../support/anki';
+import { connect, type TestClient } from '../support/client';
+import { generateCollection, withLibrary } from '../support/files';
+import { Proxy } from '../support/proxy';
+
+const ANKIS_QUEUES = `
+def node(tree, id):
+    return tree if tree.deck_id == id else next(filter(None, (node(child, id) for child in tree.children)), None)
+result = {}
+for deck in col.decks.all_names_and_ids(skip_empty_default=True):
+    col.decks.select(deck.id)
+    listed = node(col.sched.deck_due_tree(), deck.id)
+    queued = [entry.card for entry in col.sched.get_queued_cards(fetch_limit=10000).cards]
+    result[deck.name] = {
+        "all": [card.id for card in queued],
+        "seen": [card.id for card in queued if card.queue != 0],
+        "counts": {"new": listed.new_count, "learning": listed.learn_count, "review": listed.review_count},
+    }`;
+
+/** Learning cards come due by the minute. Moving them clear of that keeps the comparison still. */
+const STILL = `
+import time
+now = int(time.time())
+for n, id in enumerate(col.db.list("select id from cards where queue = 1")):
+    col.db.execute("update cards set due = ? where id = ?", now + [-600, 600, 3600][n % 3] + n, id)`;
+
+const withOptions = (options: object) => `
+for preset in col.decks.all_config():
+    col.decks.update_config(preset | ${JSON.stringify(options)})`;
+
+async function wholeQueue(client: TestClient, deck_name: string, include_new: boolean) {
+  const ids: number[] = [];
+  for (;;) {
+    const page = await client.call('get_due_cards', {
+      deck_name,
+      include_new,
+      limit: 50,
+      offset: ids.length,
+    });
+    ids.push(...page.cards.map(({ cardId }) => cardId));
+    if (!page.hasMore) return { ids, order: page.order, counts: page.counts };
+  }
+}
+
+/** Holds every deck's queue against Anki's own, and gives what each said of its order. */
+async function compare(generator: string, classic: boolean, setUp = '') {
+  const file = await generateCollection(generator);
+  const expected = await withLibrary(file, STILL + setUp + ANKIS_QUEUES);
+  const client = await connect({ ANKI_CONNECT_URL: (await TestAnki.start({ file, classic })).url });
+  const orders: string[] = [];
+
+  for (const [deck, { all, seen, counts }] of Object.entries<any>(expected)) {
+    for (const includeNew of [true, false]) {
+      const { ids, order, counts: ours } = await wholeQueue(client, deck, includeNew);
+      expect({ deck, counts: ours }).toEqual({ deck, counts });
+      // Without new cards, Anki's order of the others is the same.
+      if (order === 'exact') expect({ deck, ids }).toEqual({ deck, ids: includeNew ? all : seen });
+      orders.push(order);
+    }
+  }
+  return { orders, exactShare: orders.filter((order) => order === 'exact').length / orders.length };
+}
+
+describe("over classic AnkiConnect, order and counts are Anki's own", () => {
+  it('with the default options', async () => {
+    expect((await compare('--notes 1500 --reviews 9000 --seed 1', true)).exactShare).toBe(1);
+  });
+
+  it.each([2, 3, 4])(
+    'with limits, overrides, burying and shuffled positions (seed %i)',
+    async (seed) => {
+      const { exactShare } = await compare(
+        `--notes 1200 --reviews 7000 --seed ${seed} --varied-options`,
+        true,
+      );
+
+      expect(exactShare).toBeGreaterThan(0.7);
+    },
+  );
+
+  it('with a backlog far above the limit', async () => {
+    const backlog = `
+col.db.execute("update cards set due = ? - abs(id * 7919 % 40) where queue = 2", col.sched.today)
+col.db.execute("update cards set due = -99999 where id = (select min(id) from cards where queue = 2)")
+col.db.execute("update cards set due = id * 7919 % 5000 where queue = 0")`;
+    const limits = `
+for preset in col.decks.all_config():
+    preset["rev"]["perDay"] = 25
+    col.decks.update_config(preset)
+col.set_config("newCardsIgnoreReviewLimit", True)`;
+
+    expect(
+      (await compare('--notes 5000 --reviews 20000 --seed 5', true, backlog + limits)).exactShare,
+    ).toBe(1);
+  });
+
+  it('with other mixes, and new cards left as gathered', async () => {
+    const options = withOptions({ newMix: 2, interdayLearningMix: 1, newSortOrder: 1 });
+
+    expect((await compare('--notes 600 --reviews 4000 --seed 6', true, options)).exactShare).toBe(
+      1,
+    );
+  });
+});
+
+it('over classic AnkiConnect, of a backlog only the cards that are given out are rendered', async () => {
+  const file = await generateCollection('--notes 1500 --reviews 9000 --seed 1');
+  await withLibrary(
+    file,
+    'col.db.execute("update cards set type = 2, queue = 2, due = ? - id % 90", col.sched.today)',
+  );
+  const proxy = await Proxy.before((await TestAnki.start({ file, classic: true })).url);
+  const rendered: number[] = [];
+  proxy.fault = ({ actions, forward }) => {
+    for (const { action, params } of actions)
+      if (action === 'cardsInfo') rendered.push(...params.cards);
+    return forward();
+  };
+
+  const client = await connect({ ANKI_CONNECT_URL: proxy.url });
+  const { cards, total } = await client.call('get_due_cards', { limit: 3 });
+
+  expect(total).toBeGreaterThan(200);
+  expect(rendered).toEqual(cards.map(({ cardId }) => cardId));
+});
+
+it("over classic AnkiConnect, a filtered deck's cards come in its order, and not at home", async () => {
+  const file = await generateCollection('--notes 600 --reviews 4000 --seed 6');
+  const cram = `
+for name, search in [("Cram", "deck:History"), ("Science::Cram", "deck:Science")]:
+    deck = col.sched.get_or_create_filtered_deck(0)
+    deck.name = name
+    del deck.config.search_terms[1:]
+    deck.config.search_terms[0].search = search + " is:review -is:learn prop:due<3"
+    deck.config.search_terms[0].limit = 8
+    col.sched.add_or_update_filtered_deck(deck)`;
+  const expected = await withLibrary(file, STILL + cram + ANKIS_QUEUES);
+  const anki = await TestAnki.start({ file, classic: true });
+  const client = await connect({ ANKI_CONNECT_URL: anki.url });
+
+  for (const deck of ['Cram', 'History', 'Science']) {
+    expect(expected[deck].seen.length).toBeGreaterThan(5);
+    expect([deck, (await wholeQueue(client, deck, false)).ids]).toEqual([
+      deck,
+      expected[deck].seen,
+    ]);
+  }
+});
+
+describe('with sort options that the classic recipe does not follow', () => {
+  const generator = '--notes 600 --reviews 4000 --seed 7 --fsrs';
+  // By interval, since an order by retrievability shifts from one second to the next.
+  const options = withOptions({ reviewOrder: 3, newGatherPriority: 4 });
+
+  it('it says approximate', async () => {
+    expect((await compare(generator, true, options)).orders).toContain('approximate');
+  });
+
+  it('the engine is exact', async () => {
+    expect((await compare(generator, false, options)).exactShare).toBe(1);
+  });
+});
