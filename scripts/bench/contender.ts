@@ -1,0 +1,91 @@
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { sum } from '@/core/lists';
+import { callerOf, type CallTool, overStdio } from '../support/client';
+import { megabytesOf, PROGRAM } from '../support/programs';
+import { scratchHome } from '../support/scratch';
+import type { CountingProxy } from './counting-proxy';
+import type { Job } from './jobs';
+
+interface Run {
+  ms: number;
+  /** To Anki, apart from the chunks. */
+  requests: number;
+  chunks: number;
+  freezeMs: number;
+  /** Of the results. */
+  tokens: number;
+  /** The server's, afterwards. */
+  megabytes: number;
+}
+
+/** One MCP server under measurement: ours, unless a command is given. */
+export class Contender {
+  private server?: Awaited<ReturnType<typeof overStdio>>;
+  private texts: string[] = [];
+  private readonly home = scratchHome();
+
+  constructor(
+    private readonly proxy: CountingProxy,
+    private readonly command?: string[],
+  ) {}
+
+  readonly call: CallTool = (name, args) => {
+    if (!this.server) throw new Error('The server has not been started.');
+    return callerOf(this.server.client, (text) => this.texts.push(text))(name, args);
+  };
+
+  async start(): Promise<Run> {
+    await this.stop();
+    const variables = {
+      ANKI_CONNECT_URL: this.proxy.url,
+      // A server that gives up on a slow request has no time to compare.
+      ANKI_CONNECT_TIMEOUT: '60000',
+      ANKI_MCP_HOME: this.home,
+    };
+    return this.measure(async () => {
+      this.server = await overStdio(
+        this.command ?? [process.execPath, PROGRAM, '--stdio'],
+        variables,
+        this.home,
+      );
+      const { tools } = await this.server.client.listTools();
+      const read = tools.map(({ name, description, inputSchema }) => ({
+        name,
+        description,
+        inputSchema,
+      }));
+      this.texts.push(JSON.stringify(read));
+    });
+  }
+
+  async run(job: Job, helper: Contender): Promise<Run> {
+    const work = await job.prepare({ call: this.call, help: helper.call, isOurs: !this.command });
+    const run = await this.measure(work, this.command ? [] : job.chunks);
+    await job.cleanUp?.(helper.call);
+    return run;
+  }
+
+  async stop(): Promise<void> {
+    await this.server?.client.close();
+  }
+
+  private async measure(work: () => Promise<unknown>, chunkSigns: string[] = []): Promise<Run> {
+    this.proxy.take();
+    this.texts = [];
+    const started = performance.now();
+    await work();
+    const ms = performance.now() - started;
+    const requests = this.proxy.take();
+    const chunks = requests.filter(({ body }) =>
+      chunkSigns.some((sign) => body.includes(sign)),
+    ).length;
+    return {
+      ms,
+      requests: requests.length - chunks,
+      chunks,
+      freezeMs: Math.max(0, ...requests.map((request) => request.ms)),
+      tokens: sum(this.texts.map((text) => countTokens(text))),
+      megabytes: megabytesOf(this.server?.pid),
+    };
+  }
+}

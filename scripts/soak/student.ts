@@ -1,0 +1,121 @@
+import type { Client } from '@modelcontextprotocol/client';
+import type { FlakyAnki } from './flaky-anki';
+
+interface Result {
+  success: boolean;
+  code?: string;
+  error?: string;
+  noteId?: number;
+  cardIds?: number[];
+}
+
+/** What Anki may hold of one note, by what the server has said. Doubt leaves more than one choice. */
+interface Belief {
+  front: string;
+  ids?: { noteId: number; cardId: number };
+  copies: number[];
+  backs: string[];
+  reviews: number[];
+}
+
+/** What a fault may turn a call into. Anything else is a fault of the server. */
+const EXCUSES = ['ankiUnreachable', 'ankiBusy', 'outcomeUnknown', 'unsupported'];
+const READS: [string, object][] = [
+  ['listDecks', { includeStats: true }],
+  ['findNotes', { query: 'added:1', limit: 3 }],
+  ['modelNames', {}],
+  ['getTags', {}],
+  ['ankiStatus', {}],
+];
+
+/** One client that works on notes of its own, and keeps track of what it has been told. */
+export class Student {
+  readonly outcomes: Record<string, number> = {};
+  readonly complaints: string[] = [];
+  private readonly beliefs: Belief[] = [];
+  private serial = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly client: Client,
+  ) {}
+
+  /** Makes one call. */
+  async act(): Promise<unknown> {
+    const recent = this.beliefs
+      .slice(-20)
+      .filter(({ ids, copies }) => ids && copies.join() === '1');
+    const [note, dice] = [pick(recent), Math.random()];
+    if (dice < 0.55) return this.call(...(pick(READS) ?? ['listDecks', {}]));
+    if (!note?.ids || dice < 0.75) return this.add();
+    if (dice < 0.87) return this.edit(note, note.ids.noteId);
+    if (dice < 0.95 && note.reviews.join() === '0') {
+      const rating = await this.call('rate_card', { card_id: note.ids.cardId, rating: 4 });
+      return (note.reviews = after(rating, [0], 1));
+    }
+    const deletion = await this.call('deleteNotes', {
+      notes: [note.ids.noteId],
+      confirmDeletion: true,
+    });
+    return (note.copies = after(deletion, [1], 0));
+  }
+
+  async check(anki: FlakyAnki): Promise<void> {
+    type Note = { fields: Record<string, { value: string }>; cards: number[] };
+    const notes = await anki.ask<Note[]>('notesInfo', { query: `tag:${this.name}` });
+    const cards = notes.flatMap((note) => note.cards);
+    const logs = await anki.ask<Record<number, unknown[]>>('getReviewsOfCards', { cards });
+    for (const belief of this.beliefs) {
+      const copies = notes.filter(({ fields }) => fields.Front?.value === belief.front);
+      const holds = ({ fields, cards: [cardId = 0] }: Note): boolean =>
+        belief.backs.includes(fields.Back?.value ?? '') &&
+        belief.reviews.includes(logs[cardId]?.length ?? 0);
+      if (belief.copies.includes(copies.length) && copies.every(holds)) continue;
+      this.complaints.push(
+        `Told ${JSON.stringify(belief)}, but Anki holds ${JSON.stringify(copies)}`,
+      );
+    }
+  }
+
+  private async add(): Promise<void> {
+    const front = `${this.name} ${this.serial++}`;
+    const note = {
+      deckName: 'Default',
+      modelName: 'Basic',
+      fields: { Front: front, Back: 'new' },
+      tags: [this.name],
+    };
+    const result = await this.call('addNote', { ...note, allowDuplicate: true });
+    const { noteId, cardIds: [cardId = 0] = [] } = result;
+    const ids = noteId ? { noteId, cardId } : undefined;
+    this.beliefs.push({ front, ids, copies: after(result, [0], 1), backs: ['new'], reviews: [0] });
+  }
+
+  private async edit(note: Belief, id: number): Promise<void> {
+    const Back = `edit ${this.serial++}`;
+    note.backs = after(
+      await this.call('updateNoteFields', { note: { id, fields: { Back } } }),
+      note.backs,
+      Back,
+    );
+  }
+
+  private async call(name: string, args: object): Promise<Result> {
+    const result = (await this.client.callTool({ name, arguments: { ...args } }))
+      .structuredContent as Result;
+    const outcome = result.code ?? 'success';
+    this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + 1;
+    if (result.code && (!EXCUSES.includes(result.code) || result.error?.includes('unexpectedly'))) {
+      this.complaints.push(`${name}: ${result.error}`);
+    }
+    return result;
+  }
+}
+
+function after<T>({ success, code }: Result, before: T[], wanted: T): T[] {
+  return success ? [wanted] : code === 'outcomeUnknown' ? [...before, wanted] : before;
+}
+
+function pick<T>(items: T[]): T | undefined {
+  return items[Math.floor(Math.random() * items.length)];
+}
