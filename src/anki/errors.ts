@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { Failure, type FailureCode } from '@/core/failure';
+import { Failure, type FailureCode, invalid } from '@/core/failure';
 import type { Call } from './actions';
+import { withoutIsolates } from './isolates';
 
 /** The connection was never made, so Anki did nothing. */
 export class Unreachable extends Failure {
@@ -58,11 +59,7 @@ export function httpRefusal(status: number): Failure | undefined {
         'Check --anki-connect (or ANKI_CONNECT_URL), and any proxy in between.',
       );
     case 413:
-      return new Failure(
-        'invalidInput',
-        'The request is too large for Anki (HTTP 413).',
-        'Send less in one call.',
-      );
+      return invalid('The request is too large for Anki (HTTP 413).', 'Send less in one call.');
   }
 }
 
@@ -159,7 +156,7 @@ export function failureFromV1(action: Call['action'], error: V1Error): Failure {
 
 /** The one place that reads Anki's error texts. `v1Type` comes with errors of API v1. */
 export function failureFrom(action: Call['action'], rawText: string, v1Type?: string): Failure {
-  const text = rawText.replace(/[\u2068\u2069]/g, '').replaceAll('<br>', ' ');
+  const text = withoutIsolates(rawText).replaceAll('<br>', ' ');
   if (text === 'valid api key must be provided') return wrongKey();
   if (text.startsWith('engine crashed')) return new LostReply(false);
   if (text.includes('not at top of queue')) return new NotAtTopOfQueue();

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { Failure } from '@/core/failure';
+import { Failure, invalid } from '@/core/failure';
 import { revokeGrantsOf } from './adapter';
 import { matches, type PassphraseHash } from './passphrase';
 import type { Store } from './store/store';
@@ -20,7 +20,7 @@ export class Accounts {
   async add(givenName: string, passphrase: PassphraseHash): Promise<Account> {
     const name = plainName(givenName);
     if (!/^[a-z0-9][a-z0-9@._+-]{0,99}$/.test(name)) {
-      throw new Failure('invalidInput', 'A name has up to 100 letters, digits and @ . _ + -');
+      throw invalid('A name has up to 100 letters, digits and @ . _ + -');
     }
     const id = randomBytes(10).toString('hex');
     const account = { id, name, passphrase, created: new Date().toISOString() };

@@ -3,7 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { openForShell } from '@/bootstrap';
 import type { Config } from '@/config/config';
 import { suggest } from '@/content/names';
-import { Failure, failureAsValue, messageOf } from '@/core/failure';
+import { Failure, failureAsValue, invalid, messageOf } from '@/core/failure';
 import { DECLARATIONS, TOOLS } from '@/mcp/catalog';
 import { mayBeMethod } from '@/mcp/kit/availability';
 import { failureResult } from '@/mcp/kit/result';
@@ -56,6 +56,6 @@ function parse(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch (error) {
-    throw new Failure('invalidInput', `The arguments are not JSON: ${messageOf(error)}`);
+    throw invalid(`The arguments are not JSON: ${messageOf(error)}`);
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { NoteInfo } from '@/anki/replies';
-import { Failure } from '@/core/failure';
+import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { unique } from '@/core/lists';
 import { CardReader } from './cards/card-reader';
@@ -59,19 +59,14 @@ export class Selector {
   ): Promise<number[]> {
     const query = ids && given === '' ? undefined : given;
     if ((ids === undefined) === (query === undefined)) {
-      throw new Failure('invalidInput', `Give either ${what} or query.`);
+      throw invalid(`Give either ${what} or query.`);
     }
     if (query?.trim() === '') {
-      throw new Failure(
-        'invalidInput',
-        'The query is empty.',
-        `For all ${what}, search for deck:*.`,
-      );
+      throw invalid('The query is empty.', `For all ${what}, search for deck:*.`);
     }
     const selected = query === undefined ? unique(ids ?? []) : await reader.find(query);
     if (selected.length > MAX_SELECTED) {
-      throw new Failure(
-        'invalidInput',
+      throw invalid(
         `${selected.length} ${what} are selected, and one write takes at most ${MAX_SELECTED}.`,
         'Narrow the selection.',
       );

@@ -1,5 +1,5 @@
 import { currentJob } from '@/core/job';
-import { Failure } from '@/core/failure';
+import { invalid } from '@/core/failure';
 import { fold } from './names';
 
 /** Tags as Anki will store them. It would split one at a space, so a space becomes `_`. */
@@ -9,10 +9,7 @@ export function cleanTags(tags: readonly string[]): string[] {
     if (tag === '') continue;
     const levels = tag.split('::').map((level) => level.trim().replace(/\s+/g, '_'));
     if (levels.some((level) => level === '' || /\p{Cc}|\p{Cs}/u.test(level))) {
-      throw new Failure(
-        'invalidInput',
-        `The tag ${JSON.stringify(tag)} has an empty level or a control character.`,
-      );
+      throw invalid(`The tag ${JSON.stringify(tag)} has an empty level or a control character.`);
     }
     const stored = levels.join('::');
     if (stored !== tag) currentJob().warn(`Tags cannot hold spaces: "${tag}" became "${stored}".`);
@@ -24,6 +21,11 @@ export function cleanTags(tags: readonly string[]): string[] {
 /** Whether a tag is this one or a child of it, in any letter case. */
 export function isUnder(tag: string, ancestor: string): boolean {
   return `${fold(tag)}::`.startsWith(`${fold(ancestor)}::`);
+}
+
+/** Removing a tag takes its children too. */
+export function withoutTags(held: readonly string[], removed: readonly string[]): string[] {
+  return held.filter((tag) => !removed.some((ancestor) => isUnder(tag, ancestor)));
 }
 
 /** Those of `tags` that are not among `held`. */

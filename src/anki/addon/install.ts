@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { Failure, messageOf } from '@/core/failure';
+import { invalid, messageOf } from '@/core/failure';
 import { addonFiles } from './files';
 
 const ANKI_CONNECT = '2055492159';
@@ -33,7 +33,7 @@ export async function install(addons: string, serverKey?: string): Promise<Insta
   files.set(META, Buffer.from(JSON.stringify({ ...old, ...about, disabled: false, config })));
 
   await replaceFolder(folder, files).catch((error: unknown) => {
-    throw new Failure('invalidInput', `Nothing was installed in ${addons}: ${messageOf(error)}`);
+    throw invalid(`Nothing was installed in ${addons}: ${messageOf(error)}`);
   });
   const keyFrom = theirKey ? 'AnkiConnect' : serverKey ? 'ANKI_CONNECT_API_KEY' : undefined;
   return { folder, isUpdate, config, keyFrom };
@@ -50,7 +50,7 @@ async function readJson<T>(path: string, shape: z.ZodType<T>): Promise<T | undef
   try {
     return shape.parse(JSON.parse(await readFile(path, 'utf8')));
   } catch {
-    throw new Failure('invalidInput', `${path} cannot be read as settings.`, 'Mend or remove it.');
+    throw invalid(`${path} cannot be read as settings.`, 'Mend or remove it.');
   }
 }
 

@@ -65,12 +65,15 @@ export async function startEngine(config: Config, options: EngineOptions): Promi
   };
 }
 
-function argumentsFor({ home, engineCollection }: Config, options: EngineOptions): string[] {
-  const { file, isSample } = engineCollection;
-  // Anki thins out old backups by folder, so each collection has its own.
-  const backups = join(home, 'backups', keyFor(file));
+/** Anki thins out old backups by folder, so each collection has its own. */
+export function backupFolderOf({ home, engineCollection }: Config): string {
+  return join(home, 'backups', keyFor(engineCollection.file));
+}
+
+function argumentsFor(config: Config, options: EngineOptions): string[] {
+  const { file, isSample } = config.engineCollection;
   return [
-    ...['--collection', file, '--backups', backups, '--port', String(options.port)],
+    ...['--collection', file, '--backups', backupFolderOf(config), '--port', String(options.port)],
     ...(isSample ? ['--sample'] : []),
     ...(options.classic ? ['--classic'] : []),
   ];

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CardType } from '@/anki/replies';
-import { Failure } from '@/core/failure';
+import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
 import { type CardSelection, Selector } from '../selector';
@@ -126,8 +126,7 @@ function parseDays(days: string): DueRange {
   const [, first, last = first, mark] = /^(\d+)(?:-(\d+))?(!)?$/.exec(days) ?? [];
   const [from, to] = [Number(first), Number(last)];
   if (from <= to && to <= MAX_DAYS) return { from, to, setInterval: mark !== undefined };
-  throw new Failure(
-    'invalidInput',
+  throw invalid(
     `"${days}" is not a number of days from today, or a rising range of them, up to ${MAX_DAYS}.`,
     '"0" is today, "3-7" a random day in that range, and "1!" also sets the interval.',
   );

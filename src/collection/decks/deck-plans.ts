@@ -1,4 +1,4 @@
-import { Failure } from '@/core/failure';
+import { invalid } from '@/core/failure';
 import type { DeckChange } from '../write/change';
 import { deckKey, type DeckTree } from './deck-tree';
 
@@ -16,8 +16,7 @@ export class NeededDecks {
 
     const levels = name.split('::').map((level) => level.trim().normalize('NFC'));
     if (levels.some((level) => /^$|^:|:$|\p{Cc}|\p{Cs}/u.test(level))) {
-      throw new Failure(
-        'invalidInput',
+      throw invalid(
         `The deck name ${JSON.stringify(name)} has an empty level, a stray colon or a control character.`,
         'Separate levels with exactly two colons, as in Languages::Spanish.',
       );

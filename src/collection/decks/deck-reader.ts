@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
 import type { DeckConfig, DeckStats } from '@/anki/replies';
-import { Failure } from '@/core/failure';
+import { Failure, invalid } from '@/core/failure';
 import { sum } from '@/core/lists';
 import { type Deck, DeckTree, lineageOf } from './deck-tree';
 
@@ -51,8 +51,7 @@ export class DeckReader {
     const configs = await Promise.all(nearest.map((deck) => this.config(deck)));
     const filtered = nearest.find((_, index) => configs[index]?.dyn);
     if (filtered) {
-      throw new Failure(
-        'invalidInput',
+      throw invalid(
         `"${filtered.name}" is a filtered deck, which only borrows cards from others.`,
         'Name a normal deck.',
       );

@@ -4,7 +4,7 @@ import { AnkiClient } from '@/anki/client';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure } from '@/core/failure';
 import { type Client, currentJob } from '@/core/job';
-import type { Paging } from '@/core/lists';
+import { pageOf, type Paging } from '@/core/lists';
 import { Spool } from '../media/spool';
 import type { Change, Plan } from '../write/change';
 import { WriteRoad } from '../write/write-road';
@@ -50,10 +50,7 @@ export class History {
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
-  async list({
-    limit,
-    offset,
-  }: Paging): Promise<{ changes: Listed[]; total: number; hasMore: boolean }> {
+  async list(paging: Paging): Promise<{ changes: Listed[]; total: number; hasMore: boolean }> {
     const [collection, latestRating] = await Promise.all([
       this.journal.collection(),
       this.capabilities
@@ -62,7 +59,8 @@ export class History {
     ]);
     const all = [];
     for await (const found of this.walk(collection)) all.push(found);
-    const changes = all.slice(offset, offset + limit).map(({ header, isUndone }) => ({
+    const { page, hasMore } = pageOf(all, paging);
+    const changes = page.map(({ header, isUndone }) => ({
       changeId: header.id,
       at: new Date(header.at).toISOString(),
       tool: header.tool,
@@ -71,7 +69,7 @@ export class History {
       undone: isUndone || undefined,
       interrupted: !header.complete || undefined,
     }));
-    return { changes, total: all.length, hasMore: offset + limit < all.length };
+    return { changes, total: all.length, hasMore };
   }
 
   async undo(request: UndoRequest): Promise<Undone> {

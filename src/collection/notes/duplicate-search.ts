@@ -5,11 +5,10 @@ import { identityOf } from '@/content/fields';
 import { matchName } from '@/content/names';
 import { readableText } from '@/content/readable';
 import { looseKey, nearGroups } from '@/content/similarity';
-import { invalid } from '@/core/failure';
-import { groupBy, listSome, pageOf, type Paging, unique } from '@/core/lists';
+import { groupBy, pageOf, type Paging, unique } from '@/core/lists';
 import { DeckReader } from '../decks/deck-reader';
 import { explainNoMatch } from '../search-hints';
-import { fieldsOf, NoteReader } from './note-reader';
+import { fieldsOf, NoteReader, requireFields } from './note-reader';
 
 interface Request extends Paging {
   query?: string;
@@ -45,12 +44,7 @@ export class DuplicateSearch {
         return exact ? { noteId: note.noteId, html, key: (near && looseKey(html)) || exact } : [];
       }),
     );
-    if (field !== undefined && ids.length > 0 && !matchName(field, [...names])) {
-      throw invalid(
-        `None of these notes has a field "${field}".`,
-        `Their fields are: ${listSome([...names], 50)}.`,
-      );
-    }
+    if (field !== undefined && ids.length > 0) requireFields([field], [...names]);
 
     const leaders = near ? nearGroups(unique(texts.map(({ key }) => key))) : undefined;
     const all = [...groupBy(texts, ({ key }) => leaders?.get(key) ?? key).values()].filter(

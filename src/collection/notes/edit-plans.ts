@@ -1,6 +1,6 @@
 import type { NoteInfo, NoteType } from '@/anki/replies';
 import { sameText } from '@/content/fields';
-import { isUnder, lackedBy, sameTags } from '@/content/tags';
+import { lackedBy, sameTags, withoutTags } from '@/content/tags';
 import { currentJob } from '@/core/job';
 import type { FieldsChange, TagsChange } from '../write/change';
 import { cardsMadeBy, flawIn } from './note-checks';
@@ -41,7 +41,7 @@ export function planTags(
   add: string[],
   remove: string[] = [],
 ): TagsChange[] {
-  const kept = before.filter((tag) => !remove.some((removed) => isUnder(tag, removed)));
+  const kept = withoutTags(before, remove);
   const after = [...kept, ...lackedBy(kept, add)];
   return sameTags(before, after) ? [] : [{ kind: 'tags', noteId, before, after }];
 }

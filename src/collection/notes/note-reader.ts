@@ -4,7 +4,7 @@ import { AnkiClient } from '@/anki/client';
 import type { NoteInfo } from '@/anki/replies';
 import { sameText } from '@/content/fields';
 import { fold, matchName } from '@/content/names';
-import { Failure } from '@/core/failure';
+import { invalid } from '@/core/failure';
 import { ascending, listSome, unique } from '@/core/lists';
 import { unknownIds } from '../unknown-ids';
 import type { NoteText } from '../write/change';
@@ -80,18 +80,20 @@ export function holdsFields(note: NoteInfo | undefined, fields: Record<string, s
   });
 }
 
-/** The notes with only the wanted fields. Each name must be a field of at least one of them. */
+/** `real` holds the field names of all the notes in question, whatever their types. */
+export function requireFields(wanted: string[], real: string[]): void {
+  const unknown = wanted.find((name) => !matchName(name, real));
+  if (unknown === undefined) return;
+  throw invalid(
+    `None of these notes has a field "${unknown}".`,
+    `Their fields are: ${listSome(real, 50)}.`,
+  );
+}
+
+/** The notes with only the wanted fields. */
 export function narrowed(notes: NoteInfo[], wanted: string[] | undefined): NoteInfo[] {
   if (!wanted || notes.length === 0) return notes;
-  const real = unique(notes.flatMap((note) => Object.keys(note.fields)));
-  const unknown = wanted.find((name) => !matchName(name, real));
-  if (unknown !== undefined) {
-    throw new Failure(
-      'invalidInput',
-      `None of these notes has a field "${unknown}".`,
-      `Their fields are: ${listSome(real, 50)}.`,
-    );
-  }
+  requireFields(wanted, unique(notes.flatMap((note) => Object.keys(note.fields))));
   const keep = new Set(wanted.map(fold));
   return notes.map((note) => ({
     ...note,

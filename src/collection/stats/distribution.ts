@@ -1,4 +1,4 @@
-import { ascending, sum } from '@/core/lists';
+import { ascending, sum, unique } from '@/core/lists';
 import { rounded } from '@/core/numbers';
 
 /** Each value, and how many cards have it. */
@@ -27,7 +27,7 @@ export function distributionOf(
     return sorted.find(([, cards]) => (passed += cards) > place)?.[0] ?? 0;
   };
 
-  const edges = ascending([...new Set(givenEdges)]);
+  const edges = ascending(unique(givenEdges));
   const buckets = [-Infinity, ...edges].map((from, index): [string, number] => {
     const to = edges[index] ?? Infinity;
     const label = index === 0 ? `<${to}` : to === Infinity ? `>${from}` : `${from}-${to}`;

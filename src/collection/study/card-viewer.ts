@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { CardInfo } from '@/anki/replies';
+import { withoutIsolates } from '@/anki/isolates';
+import type { CardInfo, NoteType } from '@/anki/replies';
 import { playsSound, type Sides, sidesOf } from '@/content/card-sides';
 import { ignoring } from '@/core/failure';
 import { currentJob } from '@/core/job';
@@ -93,6 +94,13 @@ export class CardViewer {
     };
   }
 
+  /** Only a card's template can name its sounds, so a silent card costs no request. */
+  async templateForSounds(card: CardInfo): Promise<NoteType['templates'][number] | undefined> {
+    if (!playsSound(card)) return undefined;
+    const type = await this.types.get(card.modelName).catch(ignoring('unsupported'));
+    return type?.templates[type.isCloze ? 0 : card.ord];
+  }
+
   private files(names: string[]): Promise<MediaFile[]> {
     return Promise.all(names.slice(0, MAX_FILES).map((name) => this.media.read(name)));
   }
@@ -102,10 +110,7 @@ export class CardViewer {
     const known = this.recent.get(card.cardId);
     if (known?.source === source) return known.sides;
 
-    const type = playsSound(card)
-      ? await this.types.get(card.modelName).catch(ignoring('unsupported'))
-      : undefined;
-    const sides = sidesOf(card, type?.templates[type.isCloze ? 0 : card.ord]);
+    const sides = sidesOf(card, await this.templateForSounds(card));
     this.recent.set(card.cardId, { source, sides, noteId: card.note });
     const [oldest] = this.recent.keys();
     if (oldest !== undefined && this.recent.size > REMEMBERED_CARDS) this.recent.delete(oldest);
@@ -113,8 +118,8 @@ export class CardViewer {
   }
 }
 
-export function buttonsOf({ nextReviews = [] }: CardInfo): string[] {
-  return nextReviews.map((label) => label.replace(/[\u2068\u2069]/g, ''));
+export function buttonsOf({ nextReviews = [] }: Pick<CardInfo, 'nextReviews'>): string[] {
+  return nextReviews.map(withoutIsolates);
 }
 
 function shown(

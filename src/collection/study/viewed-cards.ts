@@ -1,16 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { CardInfo } from '@/anki/replies';
 import { type CardPage, cardPageOf } from '@/content/card-page';
-import { playsSound, sidesOf } from '@/content/card-sides';
+import { sidesOf } from '@/content/card-sides';
 import { existingName } from '@/content/media-names';
 import { mediaTypeOf } from '@/content/media-type';
-import { Failure, failureAsValue, ignoring, invalid } from '@/core/failure';
+import { Failure, failureAsValue, invalid } from '@/core/failure';
 import { CardReader } from '../cards/card-reader';
 import { stageOf } from '../cards/card-state';
 import type { DueCounts } from '../decks/deck-reader';
 import { MediaReader } from '../media/media-reader';
-import { NoteTypeReader } from '../note-types/note-type-reader';
-import { buttonsOf, type ListedCard } from './card-viewer';
+import { buttonsOf, CardViewer, type ListedCard } from './card-viewer';
 import { Quiz } from './quiz';
 import { Ratings } from './ratings';
 
@@ -50,7 +49,7 @@ export class ViewedCards {
     private readonly quiz: Quiz,
     private readonly ratings: Ratings,
     private readonly cards: CardReader,
-    private readonly types: NoteTypeReader,
+    private readonly viewer: CardViewer,
     private readonly media: MediaReader,
   ) {}
 
@@ -91,10 +90,7 @@ export class ViewedCards {
 
   private async deal(card: CardInfo): Promise<ViewedCard> {
     const { cardId, deckName, ord } = card;
-    const type = playsSound(card)
-      ? await this.types.get(card.modelName).catch(ignoring('unsupported'))
-      : undefined;
-    const template = type?.templates[type.isCloze ? 0 : ord];
+    const template = await this.viewer.templateForSounds(card);
     const { front, back } = sidesOf(card, template);
     const stage = stageOf(card);
     this.quiz.shown(cardId);

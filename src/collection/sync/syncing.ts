@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { SyncAccount, Synced } from '@/anki/actions/sync';
 import { AnkiClient } from '@/anki/client';
+import { backupFolderOf } from '@/anki/engine/engine-process';
 import { CONFIG, type Config } from '@/config/config';
 import { readOnlyRefusal } from '@/core/effect';
 import { Failure, failureAsValue } from '@/core/failure';
-import { keyFor } from '@/core/files';
 import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
 import type { Seen, Sync } from '../write/change';
@@ -75,13 +75,12 @@ export class Syncing {
 
   /** A full sync. It is for a person at a shell, and no tool leads here. */
   async replace(way: 'upload' | 'download'): Promise<{ notes: number; backup: string }> {
-    const { home, engineCollection, readOnly } = this.config;
     // The client would refuse it too, but by an action's name that the user has never seen.
-    const refusal = readOnlyRefusal('A full sync', 'write', readOnly);
+    const refusal = readOnlyRefusal('A full sync', 'write', this.config.readOnly);
     if (refusal) throw refusal;
     const account = (await this.accounts.current()) as SyncAccount;
     const name = `${new Date().toISOString().replace(/\W/g, '')}-${way === 'upload' ? 'server' : 'local'}.colpkg`;
-    const backup = join(home, 'backups', keyFor(engineCollection.file), 'replaced', name);
+    const backup = join(backupFolderOf(this.config), 'replaced', name);
     const { notes } = await this.anki.call('engine.fullSync', {
       account,
       upload: way === 'upload',

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { fold, suggest } from '@/content/names';
-import { cleanTags, isUnder, lackedBy, renamed, sameTags } from '@/content/tags';
-import { Failure } from '@/core/failure';
+import { cleanTags, isUnder, lackedBy, renamed, sameTags, withoutTags } from '@/content/tags';
+import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { unique } from '@/core/lists';
 import { counted } from '@/core/numbers';
@@ -40,7 +40,7 @@ export class Tagging {
     const changes = await this.retag(
       request,
       `Remove the tags ${tags.join(' ')}`,
-      (held) => held.filter((tag) => !tags.some((removed) => isUnder(tag, removed))),
+      (held) => withoutTags(held, tags),
       tags,
     );
     const tagsRemoved = unique(changes.flatMap(({ before, after }) => lackedBy(after, before)));
@@ -51,8 +51,7 @@ export class Tagging {
     const [from] = someTags([request.tagToReplace]);
     const [to] = someTags([request.replaceWithTag]);
     if (fold(from) === fold(to)) {
-      throw new Failure(
-        'invalidInput',
+      throw invalid(
         `To Anki, "${from}" and "${to}" are one tag.`,
         'To change its letter case: rename it to something else, call clearUnusedTags, and rename it again.',
       );
@@ -109,6 +108,6 @@ export class Tagging {
 
 function someTags(given: string[]): [string, ...string[]] {
   const [first, ...rest] = cleanTags(given);
-  if (first === undefined) throw new Failure('invalidInput', 'No tag is given.');
+  if (first === undefined) throw invalid('No tag is given.');
   return [first, ...rest];
 }

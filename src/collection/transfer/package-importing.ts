@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
-import { AnkiClient } from '@/anki/client';
 import type { NoteInfo } from '@/anki/replies';
 import { abbreviate } from '@/content/clip';
 import { anyOf } from '@/content/search';
@@ -11,6 +10,7 @@ import { unique } from '@/core/lists';
 import { counted } from '@/core/numbers';
 import { CardRecords } from '../cards/card-records';
 import { DeckReader } from '../decks/deck-reader';
+import { MediaReader } from '../media/media-reader';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { fieldsOf, NoteReader } from '../notes/note-reader';
 import type { PackageImport } from '../write/change';
@@ -24,7 +24,7 @@ const FOR_TEXT_ONLY = ['deckName', 'modelName', 'columns', 'header', 'separator'
 @Injectable()
 export class PackageImporting {
   constructor(
-    private readonly anki: AnkiClient,
+    private readonly media: MediaReader,
     private readonly capabilities: Capabilities,
     private readonly notes: NoteReader,
     private readonly records: CardRecords,
@@ -123,7 +123,7 @@ export class PackageImporting {
     const [noteIds, tree, media, types] = await Promise.all([
       this.notes.find('deck:*'),
       this.decks.tree(),
-      this.anki.call('getMediaFilesNames', { pattern: '*' }),
+      this.media.names(),
       this.types.all(),
     ]);
     const typeIds = new Set(packaged.map(({ noteTypeId }) => noteTypeId));

@@ -3,7 +3,7 @@ import type { SortOrder } from '@/anki/actions/window';
 import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
 import { matchName } from '@/content/names';
-import { Failure } from '@/core/failure';
+import { Failure, invalid } from '@/core/failure';
 import { pageOf } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
 import { NoteReader } from '../notes/note-reader';
@@ -92,8 +92,7 @@ export class Browser {
 function sortableColumn(name: string): string {
   const column = matchName(name, SORTABLE_COLUMNS);
   if (column) return column;
-  throw new Failure(
-    'invalidInput',
+  throw invalid(
     `The browser cannot sort by "${name}".`,
     `It can by: ${SORTABLE_COLUMNS.join(', ')}.`,
   );

@@ -5,7 +5,7 @@ import { LostReply } from '@/anki/errors';
 import { Failure, failureAsValue } from '@/core/failure';
 import { CardReader } from '../cards/card-reader';
 import type { MediaFile } from '../media/media-reader';
-import { CardViewer } from '../study/card-viewer';
+import { buttonsOf, CardViewer } from '../study/card-viewer';
 import { Desktop } from './desktop';
 
 type OnScreen = ResultOf<'guiCurrentCard'>;
@@ -32,7 +32,7 @@ export class Reviewer {
 
     const { card, attachments } = await this.viewer.present(shown.cardId, withAnswer);
     const { front: question, back: answer, deckName, modelName } = card;
-    const nextReviews = shown.nextReviews.map((label) => label.replace(/\p{Cf}/gu, ''));
+    const nextReviews = buttonsOf(shown);
     const cardInfo = { ...shown, question, answer, deckName, modelName, nextReviews };
     return { inReview: true, cardInfo, attachments };
   }

@@ -1,15 +1,11 @@
 import { attempt, Failure, invalid, messageOf } from '@/core/failure';
 import { listSome } from '@/core/lists';
+import { bareValue, isMembers, type Members } from '../members';
 import { isFieldName, isHeader, plainName, type Role, roleOf, rowOf } from './columns';
 import type { Hints, Parsed, Row } from './parsed';
 
-type Members = Record<string, unknown>;
-
 /** What `notesInfo` gives beside a note's text. */
 const IGNORED = /^(id|note ?id|cards|mod|profile|options)$/;
-
-const isMembers = (value: unknown): value is Members =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A list of notes, by itself, under one key or one a line. A problem's `line` is the note's place in the list. */
 export function parseJson(source: string, hints: Hints): Parsed {
@@ -96,18 +92,13 @@ function rowWith(line: number, cells: [Role, unknown][]): Row {
     line,
     cells.map(([, value]) => textOf(value)),
     cells.map(([role, value]) =>
-      bare(value) === null && typeof role === 'object' ? { ...role, isUnset: true } : role,
+      bareValue(value) === null && typeof role === 'object' ? { ...role, isUnset: true } : role,
     ),
   );
 }
 
-/** `notesInfo` gives a field as `{value, order}`. */
-function bare(value: unknown): unknown {
-  return isMembers(value) && 'value' in value ? value.value : value;
-}
-
 function textOf(given: unknown): string {
-  const value = bare(given);
+  const value = bareValue(given);
   if (typeof value === 'object' && value !== null)
     throw invalid('A list or an object stands where text is due.');
   return String((value as string | number | boolean | null) ?? '');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isClipped } from '@/content/clip';
-import { Failure } from '@/core/failure';
+import { invalid } from '@/core/failure';
 import type { ToolDeclaration } from './declaration';
 import { plainMeaning } from './leniency';
 import { inputSchemasOf } from './schemas';
@@ -17,11 +17,10 @@ export function readInput(tool: ToolDeclaration, args: unknown): Record<string, 
     const issues = error.issues
       .slice(0, ISSUES_NAMED)
       .map(({ path, message }) => `${z.core.toDotPath(path) || 'arguments'}: ${message}`);
-    throw new Failure('invalidInput', `${issues.join('; ')}.`);
+    throw invalid(`${issues.join('; ')}.`);
   }
   if (tool.effect !== 'read' && isClipped(JSON.stringify(data))) {
-    throw new Failure(
-      'invalidInput',
+    throw invalid(
       'The text holds a "[cut at character …]" marker, so writing it would lose the rest.',
       'Read the rest with from, and send the whole text.',
     );

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Failure } from '@/core/failure';
+import { bareValue, isMembers, type Members } from '@/content/members';
+import { invalid } from '@/core/failure';
 import type { JsonSchema } from './schemas';
-
-type Members = Record<string, unknown>;
 
 /**
  * Gives a model's arguments their plain meaning, guided by the schema. What has no plain meaning
@@ -38,10 +37,6 @@ function fromJson(value: unknown): unknown {
   }
 }
 
-function isMembers(value: unknown): value is Members {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function asText(value: unknown, { enum: choices }: JsonSchema): unknown {
   const text = typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
   if (typeof text !== 'string') return text;
@@ -66,16 +61,11 @@ function asObject(value: unknown, schema: JsonSchema, path: string): unknown {
   const repeated = entries.find(
     ([name], at) => entries.findIndex(([other]) => other === name) < at,
   );
-  if (repeated) throw new Failure('invalidInput', `${path} names "${repeated[0]}" twice.`);
+  if (repeated) throw invalid(`${path} names "${repeated[0]}" twice.`);
   return Object.fromEntries(
     entries
       .filter(([, member]) => member !== null)
-      // A field as notesInfo gave it is `{value, order}`.
-      .map(
-        ([name, member]) =>
-          [name, isMembers(member) && 'value' in member ? member.value : member] as const,
-      )
-      .map(([name, member]) => [name, plainMeaning(member, values, `${path}.${name}`)]),
+      .map(([name, member]) => [name, plainMeaning(bareValue(member), values, `${path}.${name}`)]),
   );
 }
 
@@ -102,12 +92,12 @@ function withKnownNames(
     const at = (member: string): string => (path ? `${path}.${member}` : member);
     if (name === undefined) {
       const hint = valid.length > 0 ? `Valid here: ${valid.join(', ')}.` : 'This tool takes none.';
-      throw new Failure('invalidInput', `Unknown argument ${at(spelling)}.`, hint);
+      throw invalid(`Unknown argument ${at(spelling)}.`, hint);
     }
     const meaning = plainMeaning(value, properties[name] ?? {}, at(name));
     if (!required.includes(name) && isLeftEmpty(meaning, properties[name])) continue;
     if (name in members && !isDeepStrictEqual(members[name], meaning)) {
-      throw new Failure('invalidInput', `${at(name)} is given twice, with different values.`);
+      throw invalid(`${at(name)} is given twice, with different values.`);
     }
     members[name] = meaning;
   }

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
 import type { NoteInfo, NoteType } from '@/anki/replies';
-import { lackedBy } from '@/content/tags';
+import { lackedBy, sameTags } from '@/content/tags';
 import { Failure } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { CardReader } from '../../cards/card-reader';
 import { DeckReader } from '../../decks/deck-reader';
+import { MediaReader } from '../../media/media-reader';
 import { UNREAD } from '../../media/spool';
 import { hasLook, NoteTypeReader, templatesOf } from '../../note-types/note-type-reader';
 import { holdsFields, NoteReader, textOf } from '../../notes/note-reader';
@@ -24,6 +25,7 @@ export class PackageWriter implements Writer<PackageImport> {
     private readonly cards: CardReader,
     private readonly decks: DeckReader,
     private readonly types: NoteTypeReader,
+    private readonly media: MediaReader,
   ) {}
 
   send(changes: PackageImport[]): Promise<unknown>[] {
@@ -62,12 +64,11 @@ export class PackageWriter implements Writer<PackageImport> {
   private putNoteBack(note: NoteInfo, now: NoteInfo): unknown[] {
     const [{ fields, tags }, notes] = [textOf(note), [note.noteId]];
     const extra = lackedBy(tags, now.tags);
-    const isRetagged = extra.length + lackedBy(now.tags, tags).length > 0;
     return [
       holdsFields(now, fields) ||
         this.anki.call('updateNoteFields', { note: { id: note.noteId, fields } }),
       extra.length > 0 && this.anki.call('removeTags', { notes, tags: extra.join(' ') }),
-      isRetagged && this.anki.call('addTags', { notes, tags: tags.join(' ') }),
+      sameTags(tags, now.tags) || this.anki.call('addTags', { notes, tags: tags.join(' ') }),
     ];
   }
 
@@ -89,7 +90,7 @@ export class PackageWriter implements Writer<PackageImport> {
     const [noteIds, tree, files] = await Promise.all([
       this.notes.find('deck:*'),
       this.decks.tree(),
-      this.anki.call('getMediaFilesNames', { pattern: '*' }),
+      this.media.names(),
     ]);
     const notes = [...(await this.notes.read(newIn(noteIds, before.noteIds))).values()];
     const deckOf = await this.cards.deckNames(notes.flatMap(({ cards }) => cards.slice(0, 1)));

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
-import { isUnder, lackedBy, sameTags } from '@/content/tags';
+import { lackedBy, sameTags, withoutTags } from '@/content/tags';
 import { NoteReader } from '../../notes/note-reader';
 import type { TagsChange } from '../change';
 import { notesOf, sendInGroups, type Writer } from '../writer';
@@ -41,6 +41,6 @@ export class TagsWriter implements Writer<TagsChange> {
 /** Removing a tag sweeps its children away, so those that should stay are added again. */
 function editOf({ before, after }: TagsChange): { remove: string; add: string } {
   const remove = lackedBy(after, before);
-  const left = before.filter((tag) => !remove.some((removed) => isUnder(tag, removed)));
+  const left = withoutTags(before, remove);
   return { remove: remove.join(' '), add: lackedBy(left, after).join(' ') };
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { v1Error } from '@/anki/errors';
 import { abbreviate } from '@/content/clip';
 import { kindOfType, mediaTypeOf } from '@/content/media-type';
+import { isMembers } from '@/content/members';
 import type { Failure } from '@/core/failure';
 import { MAX_RESULT_CHARACTERS } from '../../kit/bounds';
 import type { CommonOutput } from '../../kit/declaration';
@@ -27,8 +28,8 @@ export function failureKeys({ cause, code, message }: Failure): object {
 
 /** A tool's result is an object, so any other value comes as `result`. */
 export async function outputOf(result: unknown): Promise<object> {
-  const isObject = typeof result === 'object' && result !== null && !Array.isArray(result);
-  const members = isObject && !KEYS_OF_THE_KIT.some((key) => key in result) ? result : { result };
+  const members =
+    isMembers(result) && !KEYS_OF_THE_KIT.some((key) => key in result) ? result : { result };
   if (!itemsOf(result).some(hasFailed)) return (await asAttachment(result)) ?? members;
 
   const output = { ...members, success: false };
