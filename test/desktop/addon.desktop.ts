@@ -230,24 +230,50 @@ handlers["congratsInfo"] = held_once`);
   await desktop.run('mw.go_on.set()');
 });
 
-it("long work waits for Anki's own, and leaves the window alive", async () => {
-  await desktop.run(`
+describe('long work', () => {
+  const THREADS = 'from anki_mcp.anki_mcp_engine.desktop import threads';
+
+  /** Starts a write that goes on until `mw.may_end` is set. */
+  async function startSlowJob() {
+    await desktop.run('mw.may_end.clear()');
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'engine.slowJob' });
+    const reply = fetch(`${anki.url}/api/v1`, { method: 'POST', body }).then((sent) => sent.json());
+    await desktop.shows('mw.progress.busy()', 1);
+    return { reply };
+  }
+
+  beforeAll(() =>
+    desktop.run(`
 import threading
 from anki_mcp.anki_mcp_engine.registry import method
 mw.may_end = threading.Event()
 @method("engine.slowJob", "write")
 def slow(session):
     session.col.decks.id("Slow")
-    return mw.may_end.wait(60)`);
-  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'engine.slowJob' });
-  const reply = fetch(`${anki.url}/api/v1`, { method: 'POST', body });
+    return mw.may_end.wait(60)`),
+  );
 
-  await desktop.shows('mw.progress.busy()', 1);
-  expect(await client.fails('listDecks')).toMatchObject({ code: 'ankiBusy' });
-  await desktop.run('mw.may_end.set()');
+  it('leaves the window alive, and other calls learn that Anki is busy', async () => {
+    const { reply } = await startSlowJob();
 
-  expect(await (await reply).json()).toMatchObject({ result: true });
-  expect((await desktop.menu()).undo).toBe('Undo Slow Job (anki-mcp)');
+    expect(await client.fails('listDecks')).toMatchObject({ code: 'ankiBusy' });
+    await desktop.run('mw.may_end.set()');
+
+    expect(await reply).toMatchObject({ result: true });
+  });
+
+  it('is answered once the windows show it, without waiting for a time limit to pass', async () => {
+    const { reply } = await startSlowJob();
+    const patience = await desktop.run(`${THREADS}\nresult = threads.PATIENCE_SECONDS`);
+
+    await desktop.run(`${THREADS}\nthreads.PATIENCE_SECONDS = 1e6\nmw.may_end.set()`);
+    const answer = await reply;
+    await desktop.run(`${THREADS}\nthreads.PATIENCE_SECONDS = ${patience}`);
+
+    expect(answer).toMatchObject({ result: true });
+    expect((await desktop.menu()).undo).toBe('Undo Slow Job (anki-mcp)');
+    await desktop.shows('[mw.progress.busy(), mw._background_op_count]', [0, 0]);
+  });
 });
 
 it('with the collection closed it says so, and works once it is open again', async () => {

@@ -88,7 +88,7 @@ def main_thread_held(afterwards: Callable[[], None]) -> Iterator[None]:
     """
     held, released, finished = Event(), Event(), Event()
 
-    def finish(_: object = None) -> None:
+    def finish() -> None:
         try:
             afterwards()
         except BaseException:
@@ -100,8 +100,7 @@ def main_thread_held(afterwards: Callable[[], None]) -> Iterator[None]:
         if released.wait(_LONGEST_FREEZE_SECONDS):
             finish()
         else:
-            waiting = QueryOp(parent=mw, op=lambda _: released.wait(), success=finish)
-            waiting.without_collection().with_progress().run_in_background()
+            _show_progress_until(released, then=finish)
 
     holding = start_on_main(hold)
     if not held.wait(PATIENCE_SECONDS) and holding.cancel():
@@ -111,3 +110,13 @@ def main_thread_held(afterwards: Callable[[], None]) -> Iterator[None]:
     finally:
         released.set()
         finished.wait(PATIENCE_SECONDS)
+
+
+def _show_progress_until(released: Event, then: Callable[[], None]) -> None:
+    def close(_: object) -> None:
+        mw.progress.finish()
+        then()
+
+    # `with_progress` would ignore `without_collection`, and wait for the thread that the request holds.
+    mw.progress.start()
+    QueryOp(parent=mw, op=lambda _: released.wait(), success=close).without_collection().run_in_background()
