@@ -109,7 +109,9 @@ def main_thread_held(afterwards: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         released.set()
-        finished.wait(PATIENCE_SECONDS)
+        if not finished.wait(PATIENCE_SECONDS):
+            cause = holding.exception() if holding.done() else None
+            logging.getLogger(__name__).error("Anki's windows are not up to date yet", exc_info=cause)
 
 
 def _show_progress_until(released: Event, then: Callable[[], None]) -> None:
@@ -118,5 +120,5 @@ def _show_progress_until(released: Event, then: Callable[[], None]) -> None:
         then()
 
     # `with_progress` would ignore `without_collection`, and wait for the thread that the request holds.
-    mw.progress.start()
+    mw.progress.start(parent=mw)
     QueryOp(parent=mw, op=lambda _: released.wait(), success=close).without_collection().run_in_background()
