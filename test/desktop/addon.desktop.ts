@@ -26,6 +26,22 @@ const basics = (count: number, deckName = 'Default') => ({
 const edit = (id: number, fields: object) =>
   ['updateNoteFields', { note: { id, fields } }] as const;
 
+/** Starts a write that goes on, behind the progress dialog, until `mw.may_end` is set. */
+async function startSlowJob(change = 'decks.id("Slow")') {
+  await desktop.run(`
+import threading
+from anki_mcp.anki_mcp_engine.registry import method
+mw.may_end = threading.Event()
+@method("engine.slowJob", "write")
+def slow(session):
+    session.col.${change}
+    return mw.may_end.wait(60)`);
+  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'engine.slowJob' });
+  const reply = fetch(`${anki.url}/api/v1`, { method: 'POST', body }).then((sent) => sent.json());
+  await desktop.shows('mw.progress.busy()', 1);
+  return { reply };
+}
+
 describe('Edit > Undo', () => {
   it('has one step for a batch of 200 notes and their new deck, and keeps the steps before it', async () => {
     await client.call('createDeck', { deckName: 'Earlier' });
@@ -93,6 +109,7 @@ describe.each([
 ])("a note in the browser's %s editor", (_, experiments) => {
   const choose = (value: string) =>
     desktop.run(`import anki.collection\ncol._experiments = ${value}`);
+  const saveEditor = () => anki.do('createDeck', { deck: 'Any write saves the editor' });
   afterEach(() => choose('{}'));
 
   it('takes an edit and keeps what is being typed, which is never overwritten unseen', async () => {
@@ -104,7 +121,9 @@ describe.each([
     await desktop.type('Browser', 0, ' amigo', { pause: false });
     expect((await stored()).Front).toBe('hola');
 
-    await client.call(...edit(noteId, { Back: 'new' }));
+    await desktop.editorSettlesAfter('Browser', () =>
+      client.call(...edit(noteId, { Back: 'new' })),
+    );
 
     expect(await stored()).toEqual({ Front: 'hola amigo', Back: 'new' });
     await desktop.editorShows('Browser', ['hola amigo', 'new']);
@@ -112,6 +131,27 @@ describe.each([
     await desktop.type('Browser', 1, 'er', { pause: false });
     expect((await client.fails(...edit(noteId, { Back: 'other' }))).code).toBe('conflict');
     expect(await stored()).toEqual({ Front: 'hola amigo', Back: 'newer' });
+  });
+
+  it('keeps what is typed while another note is being changed', async () => {
+    const [open, other] = await anki.addAll('Words', ['hola', 'adios']);
+    await choose(experiments);
+    await client.call('guiEditNote', { note: open.noteId });
+    await desktop.editorShows('Browser', ['hola', expect.any(String)]);
+    // The experimental editor may load its note again by itself, after its first save.
+    await desktop.editorSettlesAfter('Browser', saveEditor);
+    const { reply } = await startSlowJob(
+      `find_and_replace(note_ids=[${other.noteId}], search="adios", replacement="chao")`,
+    );
+
+    await desktop.type('Browser', 0, ' amigo', { pause: false });
+    await desktop.editorSettlesAfter('Browser', async () => {
+      await desktop.run('mw.may_end.set()');
+      expect(await reply).toMatchObject({ result: true });
+    });
+
+    await saveEditor();
+    expect((await anki.note(open.noteId)).fields.Front).toBe('hola amigo');
   });
 });
 
@@ -194,6 +234,16 @@ aqt.gui_hooks.state_will_change.append(lambda *_, mw=mw: mw.was_loaded.append(mw
     await desktop.mainPageShows('uno');
   });
 
+  it('is refused while Anki has work under way that may draw over it', async () => {
+    await anki.add('Window', 'uno');
+    await desktop.moveOn('mw._increase_background_ops()');
+
+    await expect(anki.do('guiDeckReview', { name: 'Window' })).rejects.toThrow('Anki is busy');
+
+    await desktop.run('mw._decrease_background_ops()');
+    expect(await desktop.see('mw.state')).toBe('deckBrowser');
+  });
+
   it('shows an edit of its card at once, and moves on from a card that is gone', async () => {
     const [first] = await anki.addAll('Window', ['unno', 'dos']);
     await desktop.review('Window');
@@ -232,26 +282,6 @@ handlers["congratsInfo"] = held_once`);
 
 describe('long work', () => {
   const THREADS = 'from anki_mcp.anki_mcp_engine.desktop import threads';
-
-  /** Starts a write that goes on until `mw.may_end` is set. */
-  async function startSlowJob() {
-    await desktop.run('mw.may_end.clear()');
-    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'engine.slowJob' });
-    const reply = fetch(`${anki.url}/api/v1`, { method: 'POST', body }).then((sent) => sent.json());
-    await desktop.shows('mw.progress.busy()', 1);
-    return { reply };
-  }
-
-  beforeAll(() =>
-    desktop.run(`
-import threading
-from anki_mcp.anki_mcp_engine.registry import method
-mw.may_end = threading.Event()
-@method("engine.slowJob", "write")
-def slow(session):
-    session.col.decks.id("Slow")
-    return mw.may_end.wait(60)`),
-  );
 
   it('leaves the window alive, and other calls learn that Anki is busy', async () => {
     const { reply } = await startSlowJob();

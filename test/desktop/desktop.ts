@@ -67,6 +67,25 @@ export class Desktop {
     await this.inPage(`${window}.editor.web`, script);
   }
 
+  /** Waits until the editor has all that `act` made it ask Anki for, such as its note anew. */
+  async editorSettlesAfter(window: string, act: () => Promise<unknown>) {
+    const web = `${window}.editor.web`;
+    const countRequests = `
+      window.asking ??= 0;
+      window.realFetch ??= fetch;
+      window.fetch = (...request) => {
+        asking++;
+        const reply = realFetch(...request);
+        const body = reply.then((sent) => sent.clone().blob());
+        Promise.allSettled([body]).then(() => setTimeout(() => asking--));
+        return reply;
+      };
+      null`;
+    await this.inPage(web, countRequests);
+    await act();
+    await this.shows(() => this.inPage(web, 'asking'), 0);
+  }
+
   /** No user is quick enough to leave a page that is still loading, and Anki does not cope with it. */
   async moveOn(code: string) {
     await this.shows('mw._background_op_count == 0 and mw.web._domDone', true);

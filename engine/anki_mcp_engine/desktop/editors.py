@@ -35,6 +35,12 @@ def note_id_in(editor: Editor) -> NoteId | None:
     return note_id
 
 
+def as_initiator(editor: Editor) -> object:
+    """What Anki must take for the source of a change, so that it does not reload this editor's note."""
+    is_experimental = bool(getattr(editor, "nid", None))
+    return editor.web.parentWidget() if is_experimental else editor
+
+
 def save_editors() -> None:
     """Returns once Anki has what was typed. An editor otherwise saves only after a pause in the typing."""
     deadline = time.monotonic() + PATIENCE_SECONDS

@@ -1,13 +1,15 @@
 """Lets the main window change screens faster than a user would, which Anki's pages do not expect."""
 
 import time
+from collections.abc import Callable
 
+from anki.collection import Collection
 from aqt import mw
 from aqt.qt import QWebEngineScript
 
-from .threads import in_window
+from .threads import PATIENCE_SECONDS, BusyError, in_window
 
-_PAGE_LOAD_SECONDS = 3
+_POLL_SECONDS = 0.02
 
 _NO_ALERT_ON_LEAVING = """
 if (location.pathname.includes("congrats")) {
@@ -15,11 +17,18 @@ if (location.pathname.includes("congrats")) {
 }"""
 
 
-def let_page_load() -> None:
-    """A page that is still loading would be handed the reviewer's card, and the reviewer would stay blank."""
-    deadline = time.monotonic() + _PAGE_LOAD_SECONDS
-    while not in_window(lambda _: getattr(mw.web, "_domDone", True)) and time.monotonic() < deadline:
-        time.sleep(0.02)
+def once_page_loaded(move: Callable[[Collection], bool]) -> bool:
+    """A page that is still to load would be handed the reviewer's card, or be drawn over it."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while (moved := in_window(lambda col: move(col) if _is_loaded() else None)) is None:
+        if time.monotonic() > deadline:
+            raise BusyError
+        time.sleep(_POLL_SECONDS)
+    return moved
+
+
+def _is_loaded() -> bool:
+    return getattr(mw.web, "_domDone", True) and not getattr(mw, "_background_op_count", 0)
 
 
 def silence_leaving_page() -> None:

@@ -7,7 +7,7 @@ from aqt import mw
 from aqt.operations import on_op_finished
 
 from ..library import database
-from .editors import Editor, note_id_in, open_editors
+from .editors import Editor, as_initiator, note_id_in, open_editors
 
 
 class Screen:
@@ -23,9 +23,6 @@ class Screen:
         stale = [editor for editor, shown in self._editors.items() if shown != self._shown_in(editor)]
         card_changed = self._card != self._shown_in_reviewer()
         on_op_finished(mw, changes, self._bystander(stale, card_changed))
-        for editor in stale:
-            if hasattr(editor, "reload_note"):  # Anki reloads only the usual kind.
-                editor.reload_note()
         if card_changed:
             refresh_reviewer()
 
@@ -34,7 +31,7 @@ class Screen:
         editors = [editor for editor in self._editors if editor not in stale]
         typed_in = [editor for editor in editors if editor.currentField is not None]
         reviewers = [self._reviewer] if self._reviewer and not card_changed else []
-        return next(iter(typed_in + reviewers + editors), None)
+        return next(iter([*map(as_initiator, typed_in), *reviewers, *map(as_initiator, editors)]), None)
 
     def _shown_in(self, editor: Editor) -> object:
         if note_id := note_id_in(editor):

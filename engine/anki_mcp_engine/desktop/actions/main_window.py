@@ -11,7 +11,7 @@ from ...errors import EngineError
 from ...library import scheduler
 from ...registry import action
 from ...v6.actions.notes import describe_fields
-from ..main_page import let_page_load
+from ..main_page import once_page_loaded
 from ..screen import refresh_reviewer
 from ..threads import in_window
 
@@ -28,8 +28,7 @@ def guiDeckOverview(name: str) -> bool:
 
 @action("read")
 def guiDeckReview(name: str) -> bool:
-    let_page_load()
-    return in_window(lambda col: _show_deck(col, name, "review"))
+    return once_page_loaded(lambda col: _show_deck(col, name, "review"))
 
 
 @action("read")
