@@ -109,7 +109,6 @@ describe.each([
 ])("a note in the browser's %s editor", (_, experiments) => {
   const choose = (value: string) =>
     desktop.run(`import anki.collection\ncol._experiments = ${value}`);
-  const saveEditor = () => anki.do('createDeck', { deck: 'Any write saves the editor' });
   afterEach(() => choose('{}'));
 
   it('takes an edit and keeps what is being typed, which is never overwritten unseen', async () => {
@@ -121,9 +120,7 @@ describe.each([
     await desktop.type('Browser', 0, ' amigo', { pause: false });
     expect((await stored()).Front).toBe('hola');
 
-    await desktop.editorSettlesAfter('Browser', () =>
-      client.call(...edit(noteId, { Back: 'new' })),
-    );
+    await client.call(...edit(noteId, { Back: 'new' }));
 
     expect(await stored()).toEqual({ Front: 'hola amigo', Back: 'new' });
     await desktop.editorShows('Browser', ['hola amigo', 'new']);
@@ -138,8 +135,9 @@ describe.each([
     await choose(experiments);
     await client.call('guiEditNote', { note: open.noteId });
     await desktop.editorShows('Browser', ['hola', expect.any(String)]);
-    // The experimental editor may load its note again by itself, after its first save.
-    await desktop.editorSettlesAfter('Browser', saveEditor);
+    // An editor that has just opened may load its note again. A load that shows an edit is the last.
+    await client.call(...edit(open.noteId, { Back: 'new' }));
+    await desktop.editorShows('Browser', ['hola', 'new']);
     const { reply } = await startSlowJob(
       `find_and_replace(note_ids=[${other.noteId}], search="adios", replacement="chao")`,
     );
@@ -150,7 +148,7 @@ describe.each([
       expect(await reply).toMatchObject({ result: true });
     });
 
-    await saveEditor();
+    await client.call('createDeck', { deckName: 'Any write saves the editor' });
     expect((await anki.note(open.noteId)).fields.Front).toBe('hola amigo');
   });
 });
