@@ -91,8 +91,7 @@ async function soak(anki: FlakyAnki, server: ChildProcess): Promise<string[]> {
   console.log({ faults: anki.faults, outcomes });
   const growth = (heaps.at(-1) ?? 0) - (heaps[1] ?? 0);
   if (growth > MAX_GROWTH_MB) complaints.push(`The heap grew by ${growth} MB.`);
-  // On a slow machine, Anki is away for the whole second half of each round.
-  if ((outcomes.success ?? 0) < Number(flags.calls) / 3) complaints.push('Most calls failed.');
+  if ((outcomes.success ?? 0) < Number(flags.calls) / 2) complaints.push('Most calls failed.');
   return complaints;
 }
 
