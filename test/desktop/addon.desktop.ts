@@ -288,6 +288,7 @@ describe('long work', () => {
     await desktop.run('mw.may_end.set()');
 
     expect(await reply).toMatchObject({ result: true });
+    expect((await desktop.menu()).undo).toBe('Undo Slow Job (anki-mcp)');
   });
 
   it('is answered once the windows show it, without waiting for a time limit to pass', async () => {

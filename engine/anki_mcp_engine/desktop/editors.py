@@ -37,8 +37,8 @@ def note_id_in(editor: Editor) -> NoteId | None:
 
 def as_initiator(editor: Editor) -> object:
     """What Anki must take for the source of a change, so that it does not reload this editor's note."""
-    is_experimental = bool(getattr(editor, "nid", None))
-    return editor.web.parentWidget() if is_experimental else editor
+    # The experimental kind goes by its widget. Its draft is not spared, as its choosers must see new decks.
+    return editor.web.parentWidget() if getattr(editor, "nid", None) else editor
 
 
 def save_editors() -> None:
