@@ -62,6 +62,7 @@ import { SyncAccounts } from './sync/sync-accounts';
 import { Syncing } from './sync/syncing';
 import { TagReader } from './tags/tag-reader';
 import { Tagging } from './tags/tagging';
+import { CsvExport } from './transfer/csv-export';
 import { NoteExport } from './transfer/note-export';
 import { NoteImport } from './transfer/note-import';
 import { PackageImporting } from './transfer/package-importing';
@@ -73,7 +74,7 @@ const PROVIDERS = [
   ...[Decks, DeckReader, DeckEditing, DeckOptions, DeckSettings, FilteredDecks],
   ...[NoteReader, NoteSearch, NoteAdding, NoteEditing, AdditionPlanner, Duplicates, Twins],
   ...[NoteDeleting, NoteReplacing, DuplicateSearch, TypeChanging, Snapshots],
-  ...[NoteImport, TextImporting, PackageImporting, NoteExport],
+  ...[NoteImport, TextImporting, PackageImporting, NoteExport, CsvExport],
   ...[NoteTypeReader, NoteTypeEditing, FieldEditing, FieldContents],
   ...[CardReader, CardSearch, CardRanker, CardRecords, CardMemory, DueDates],
   ...[CardEditing, Scheduling, QueueOrder],

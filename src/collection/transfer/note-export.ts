@@ -1,20 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { rename, rm, stat, writeFile } from 'node:fs/promises';
+import { rename, rm, stat } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
-import { defuseFormula } from '@/content/note-files/formulas';
 import { inDecks } from '@/content/search';
 import { Failure, invalid, messageOf } from '@/core/failure';
 import { ifMissing } from '@/core/files';
-import { CardRecords } from '../cards/card-records';
 import { DeckReader } from '../decks/deck-reader';
-import type { DeckTree } from '../decks/deck-tree';
-import { fieldsOf, NoteReader } from '../notes/note-reader';
 import { UserFiles } from '../outside/user-files';
 import { Selector } from '../selector';
+import { CsvExport } from './csv-export';
 
 interface Request {
   deck?: string;
@@ -30,8 +27,7 @@ export class NoteExport {
     private readonly anki: AnkiClient,
     private readonly capabilities: Capabilities,
     private readonly selector: Selector,
-    private readonly notes: NoteReader,
-    private readonly records: CardRecords,
+    private readonly csv: CsvExport,
     private readonly decks: DeckReader,
     private readonly files: UserFiles,
   ) {}
@@ -63,7 +59,7 @@ export class NoteExport {
     // Written aside, so that a failure leaves neither half a file nor a gap where the old one was.
     const draft = join(dirname(path), `.${randomUUID()}${ending}`);
     try {
-      if (ending === '.csv') await writeFile(draft, await this.asCsv(noteIds, tree));
+      if (ending === '.csv') await this.csv.write(draft, noteIds, tree);
       else await this.pack(draft, noteIds, deck && tree.get(deck).name, withScheduling);
       const { size } = (await stat(draft).catch(ifMissing)) ?? {};
       if (!size)
@@ -95,36 +91,5 @@ export class NoteExport {
       'pack the notes of a search (a deck works, and so does CSV)',
     );
     return this.anki.call('engine.exportPackage', { noteIds, path, withScheduling });
-  }
-
-  /** With Anki's own headers, so that Anki imports it too. The mark at the start is for Excel. */
-  private async asCsv(noteIds: number[], tree: DeckTree): Promise<string> {
-    const [{ stringify }, read] = await Promise.all([
-      import('csv-stringify/sync'),
-      this.notes.read(noteIds),
-    ]);
-    const notes = [...read.values()];
-    const homes = await this.records.homes(
-      notes.flatMap(({ cards }) => cards.slice(0, 1)),
-      tree,
-    );
-    const rows = notes.map((note) => [
-      note.modelName,
-      homes.get(note.cards[0] ?? 0) ?? '',
-      note.tags.join(' '),
-      ...fieldsOf(note).values(),
-    ]);
-    const lines = stringify(
-      rows.map((row) => row.map(defuseFormula)),
-      { quoted: true },
-    );
-    const headers = [
-      'separator:comma',
-      'html:true',
-      'notetype column:1',
-      'deck column:2',
-      'tags column:3',
-    ];
-    return `\ufeff${headers.map((header) => `#${header}\n`).join('')}${lines}`;
   }
 }
