@@ -11,13 +11,14 @@ import { ToolRunner } from '@/mcp/kit/tool-runner';
 import { print, tell } from './output';
 import { stopRequested } from './stop-signal';
 
-/** Prints one tool's result as JSON. The exit code follows its `success`. */
+/** Prints one tool's result as JSON. The exit code is 1 if the call, or any item of a batch, failed. */
 export async function call(config: Config, name: string, json = '{}'): Promise<number> {
   const { structuredContent } = await resultOf(config, name, json).catch((error) =>
     failureResult(failureAsValue(error)),
   );
   print(JSON.stringify(structuredContent));
-  return (structuredContent as { success: boolean }).success ? 0 : 1;
+  const { success, failed } = structuredContent as { success: boolean; failed?: number };
+  return success && !failed ? 0 : 1;
 }
 
 async function resultOf(config: Config, name: string, json: string): Promise<CallToolResult> {

@@ -39,7 +39,8 @@ export function onEachBackend(
       const preview = await setup.client.call(name, { ...args, dryRun: true });
       expect(await setup.anki.snapshot()).toEqual(before);
       const result = await setup.client.call(name, args);
-      expect(preview).toEqual({ ...result, undoable: undefined, dryRun: true });
+      const summary = result.summary && expect.stringContaining('Dry run');
+      expect(preview).toEqual({ ...result, summary, undoable: undefined, dryRun: true });
       return result;
     };
     setup.doesAndUndoes = async (name, args) => {

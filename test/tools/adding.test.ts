@@ -207,7 +207,7 @@ onEachBackend((t) => {
 
       const result = await t.client.call('addNotes', { ...basic, tags: ['shared'], notes });
 
-      expect(result).toMatchObject({ success: false, created: 1, failed: 3 });
+      expect(result).toMatchObject({ success: true, created: 1, failed: 3 });
       expect(statuses(result)).toEqual(['failed', 'created', 'failed', 'failed']);
       expect(result.results[0].error).toContain('Front, Back');
       expect(await t.anki.noteIds()).toEqual(

@@ -56,7 +56,7 @@ onEachBackend((t) => {
 
     const result = await t.previewsAndDoes('updateNotes', { notes });
 
-    expect(result).toMatchObject({ success: false, updated: 1, unchanged: 1, failed: 3 });
+    expect(result).toMatchObject({ success: true, updated: 1, unchanged: 1, failed: 3 });
     expect(result.results.map(({ noteId }) => noteId)).toEqual([c, d, 123]);
     expect(await t.anki.note(a!)).toMatchObject({
       fields: { Front: 'A', Back: 'answer<img src="p.png">' },

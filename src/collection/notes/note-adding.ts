@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Failure } from '@/core/failure';
 import { groupBy } from '@/core/lists';
+import { type BatchOutcome, batchOutcome } from '../batch-outcome';
 import { MediaIntake } from '../media/media-intake';
 import type { Report } from '../write/report';
 import { WriteRoad } from '../write/write-road';
@@ -31,8 +32,7 @@ interface ItemResult {
   error?: string;
 }
 
-interface BatchResult extends Target {
-  success: boolean;
+interface BatchResult extends BatchOutcome, Target {
   totalRequested: number;
   created: number;
   skipped: number;
@@ -85,7 +85,12 @@ export class NoteAdding {
           }
         : { results: all };
     return {
-      success: count('failed') === 0,
+      ...batchOutcome('note', {
+        written: { added: count('created') },
+        left: { 'skipped as duplicates': count('skipped') },
+        failed: count('failed'),
+        dryRun: report.dryRun,
+      }),
       deckName,
       modelName,
       converted,

@@ -3,6 +3,7 @@ import { cleanTags } from '@/content/tags';
 import { attempt, Failure, invalid } from '@/core/failure';
 import { unique } from '@/core/lists';
 import { counted } from '@/core/numbers';
+import { type BatchOutcome, batchOutcome } from '../batch-outcome';
 import { MediaIntake, type MediaSource } from '../media/media-intake';
 import { MediaPlanner } from '../media/media-planner';
 import { NoteTypeReader } from '../note-types/note-type-reader';
@@ -15,8 +16,6 @@ import { planEdit, planTags } from './edit-plans';
 import { type Format, Formatter } from './formatter';
 import { matchFields } from './note-checks';
 import { fieldsOf, NoteReader } from './note-reader';
-
-const LISTED_FAILURES = 100;
 
 /** AnkiConnect's way to put a file in several fields. */
 type FileForFields = MediaSource & { fields: string[] };
@@ -54,8 +53,7 @@ interface Updated {
   converted?: string[];
 }
 
-interface BatchResult {
-  success: boolean;
+interface BatchResult extends BatchOutcome {
   updated: number;
   unchanged: number;
   failed: number;
@@ -111,12 +109,15 @@ export class NoteEditing {
       if (!failure && changes.length === 0) unchanged++;
       return failure ? { index, noteId: edits[index]?.id ?? 0, error: failure.explanation } : [];
     });
+    const failed = results.length;
+    const updated = edits.length - unchanged - failed;
+    const { dryRun } = report;
     return {
-      success: results.length === 0,
-      updated: edits.length - unchanged - results.length,
+      ...batchOutcome('note', { written: { updated }, left: { unchanged }, failed, dryRun }),
+      updated,
       unchanged,
-      failed: results.length,
-      results: results.slice(0, LISTED_FAILURES),
+      failed,
+      results,
       converted: report.plan.converted,
     };
   }

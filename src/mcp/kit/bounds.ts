@@ -1,9 +1,11 @@
 import { clip } from '@/content/clip';
+import { unique } from '@/core/lists';
 
 export const MAX_RESULT_CHARACTERS = 25_000;
 
 /** Leaves room for the hint and the marker that say what was left out. */
 const BUDGET = MAX_RESULT_CHARACTERS - 500;
+const NEXT_OFFSET_SIZE = 30;
 const SHORTEST_CLIP = 200;
 const SHORTEST_LIST = 100;
 
@@ -11,21 +13,31 @@ type Result = Record<string, unknown>;
 
 const sizeOf = (value: unknown): number => JSON.stringify(value).length;
 
-/**
- * Makes a result fit. First `lists` lose items from their ends, then long lists within them, then
- * the longest texts are cut, and the result says so. `from` is where the caller asked texts to begin.
- */
-export function bounded(whole: Result, lists: readonly string[], from?: number): Result {
-  if (sizeOf(whole) <= MAX_RESULT_CHARACTERS) return whole;
+/** Where the caller asked the lists and the texts to begin, if the tool takes that. */
+interface Start {
+  offset?: number;
+  from?: number;
+}
 
+/** Makes a result fit. If anything is left out, `hasMore` is true and `nextOffset` says where to go on. */
+export function bounded(whole: Result, lists: readonly string[], start: Start = {}): Result {
+  const result =
+    sizeOf(whole) + NEXT_OFFSET_SIZE <= MAX_RESULT_CHARACTERS ? whole : cut(whole, lists, start);
+  // The lists of a page describe the same items, and the shortest tells how many came whole.
+  const lengths = lists.flatMap((name) => (result[name] ? Object.keys(result[name]).length : []));
+  if (!result.hasMore || start.offset === undefined || lengths.length === 0) return result;
+  return { ...result, nextOffset: start.offset + Math.min(...lengths) };
+}
+
+/** First `lists` lose items from their ends, then long lists within them, then the longest texts are cut. */
+function cut(whole: Result, lists: readonly string[], { offset, from }: Start): Result {
   const result = structuredClone(whole);
   const hints = typeof result.hint === 'string' ? [result.hint] : [];
-  const present = lists.filter((name) => result[name] !== undefined);
-  for (const name of present) {
+  for (const name of lists) {
     const kept = shorten(result, name);
     if (kept === undefined) continue;
     hints.push(`Only the first ${kept} of ${name} fit in one result.`);
-    if (name === present.at(-1)) result.hasMore = true;
+    if (offset !== undefined) hints.push('For the rest, call again with offset set to nextOffset.');
     if ('returned' in result) result.returned = kept;
   }
   hints.push(...shortenInnerLists(result));
@@ -35,7 +47,7 @@ export function bounded(whole: Result, lists: readonly string[], from?: number):
     );
   }
   hints.push(...shortenAnything(result));
-  return { ...result, hint: hints.join(' ') || undefined };
+  return { ...result, hasMore: true, hint: unique(hints).join(' ') || undefined };
 }
 
 /** For what no cut text can make up for, such as a note with thousands of tags. */

@@ -33,7 +33,7 @@ export interface ToolDeclaration<
   input: In;
   /** The result's own keys. The kit adds `success`, `hint`, `warnings`, `dryRun` and what every write tells. */
   output: Out;
-  /** The lists or maps that lose items when a result is too long, the first to go first. `hasMore` tells of the last. */
+  /** The lists or maps that lose items when a result is too long, the first to go first. */
   lists?: readonly string[];
   /** What its failures carry beside the usual keys. */
   failureKeys?: (failure: Failure) => object;
@@ -50,6 +50,8 @@ export type Input<T extends ToolDeclaration> = z.output<z.ZodObject<T['input']>>
 export interface CommonOutput extends WriteFacts {
   success?: boolean;
   hint?: string;
+  /** Something was left out. */
+  hasMore?: boolean;
   /** Sent as pictures and sounds beside the result. */
   attachments?: MediaFile[];
   /** Sent in the result's `_meta`, which the model does not see, or as text for `VIEW_KEY`. */

@@ -8,6 +8,8 @@ export const flag = z.boolean();
 export const ids = z.array(number);
 export const names = z.array(text);
 export const converted = names.optional();
+/** Of a batch in which some items failed. */
+export const summary = text.optional();
 export const dueCounts = z.object({ new: number, learning: number, review: number });
 export const dayCount = z.object({ date: text, count: number });
 export const memory = {

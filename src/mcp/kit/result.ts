@@ -31,7 +31,7 @@ export function toolResult(
     ...output,
     warnings: warnings.length > 0 ? warnings : undefined,
   };
-  const data = bounded(whole, tool.lists ?? [], input.from as number | undefined);
+  const data = bounded(whole, tool.lists ?? [], input);
   if (!forView) return asResult(data, blocks);
   return input.key === VIEW_KEY
     ? asResult(data, [{ type: 'text', text: JSON.stringify(forView) }])

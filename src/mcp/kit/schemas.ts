@@ -54,7 +54,8 @@ export function outputSchemaOf(tool: ToolDeclaration): z.ZodObject {
   return z.object({
     success: z.boolean(),
     ...('dryRun' in tool.input && { dryRun: z.boolean().optional() }),
-    ...(tool.lists && { hasMore: z.boolean().optional() }),
+    hasMore: z.boolean().optional(),
+    ...('offset' in tool.input && { nextOffset: z.number().optional() }),
     ...tool.output,
     ...(tool.effect !== 'read' && !['gui', 'api'].includes(tool.toolset) && WRITE_FACTS),
     hint: z.string().optional(),

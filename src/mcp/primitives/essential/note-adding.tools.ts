@@ -57,6 +57,7 @@ const addNotes = declareTool({
     ...options,
   },
   output: {
+    summary: out.summary,
     ...storedTarget,
     totalRequested: out.number,
     created: out.number,

@@ -66,6 +66,7 @@ const updateNotes = declareTool({
     dryRun: param.flag,
   },
   output: {
+    summary: out.summary,
     updated: out.number,
     unchanged: out.number,
     failed: out.number,
