@@ -75,6 +75,8 @@ def main() -> None:
     aqt.gui_hooks.main_window_did_init.append(started.set)
     threading.Thread(target=answer_parent, args=(started,), daemon=True).start()
     sys.argv = ["anki", "--base", base, "--profile", PROFILE]
+    # Anki hands over to any running instance that has the same key.
+    aqt.AnkiApp.KEY = f"anki-test-{os.getpid()}"
     aqt.run()
 
 

@@ -1,6 +1,5 @@
 // Real desktop Anki, offscreen, in a throwaway profile with our add-on.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -75,7 +74,6 @@ export class RealAnki {
         QT_QPA_PLATFORM: 'offscreen',
         // Chromium's sandbox refuses to run as root, and only our own pages are shown.
         QTWEBENGINE_CHROMIUM_FLAGS: '--no-sandbox',
-        ANKI_SINGLE_INSTANCE_KEY: randomUUID(),
       },
     });
     const anki = new RealAnki(child, base, `http://127.0.0.1:${port}`, ankiConnectUrl);
