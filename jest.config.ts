@@ -3,7 +3,7 @@ import type { Config } from 'jest';
 
 // Jest cannot require an ES module, so these are compiled like our own code.
 const ES_MODULES = [
-  'ky|env-paths|is-safe-filename|p-limit|yocto-queue',
+  'ky|env-paths|is-safe-filename|p-limit|yocto-queue|pbf',
   'htmlparser2|domhandler|domutils|domelementtype|dom-serializer|entities',
   'css-select|css-what|nth-check|boolbase|@adobe',
   'file-type|strtok3|token-types|uint8array-extras|@tokenizer|@borewit',

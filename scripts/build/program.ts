@@ -100,10 +100,10 @@ export async function buildProgram(dist: string): Promise<string[]> {
   const code = await readFile(join(PACKAGE_ROOT, bundle), 'utf8');
   const escape = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
   await writeFile(join(PACKAGE_ROOT, bundle), code.replace(/[\x80-\uffff]/g, escape));
-  // sql.js looks for it beside its own code.
+  // SQLite's loader looks for it beside its own code.
   await copyFile(
-    require.resolve('sql.js/dist/sql-wasm.wasm'),
-    join(dist, 'bundle', 'sql-wasm.wasm'),
+    require.resolve('node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm'),
+    join(dist, 'bundle', 'node-sqlite3-wasm.wasm'),
   );
   await build({
     ...SHARED,

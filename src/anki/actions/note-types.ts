@@ -20,10 +20,19 @@ interface Field {
   fieldName: string;
 }
 
+/** A note type with all of Anki's keys, to hand back to Anki. */
+const rawNoteType = z.looseObject({
+  id: z.number(),
+  flds: z.array(z.looseObject({})),
+  tmpls: z.array(z.looseObject({})),
+});
+export type RawNoteType = z.output<typeof rawNoteType>;
+
 export const NOTE_TYPE_ACTIONS = {
   modelNames: takes()('read', names),
   modelNamesAndIds: takes()('read', z.record(z.string(), z.number())),
   findModelsByName: takes<{ modelNames: string[] }>()('read', z.array(noteType)),
+  findModelsById: takes<{ modelIds: number[] }>()('read', z.array(rawNoteType)),
   createModel: takes<NewNoteType>()('write', ignored),
   updateModelStyling: takes<{ model: { name: string; css: string } }>()('write', ignored),
   updateModelTemplates: takes<{ model: { name: string; templates: Record<string, Sides> } }>()(

@@ -1,0 +1,91 @@
+import { copyFile, mkdtemp, open, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { AnkiClient } from '@/anki/client';
+import { Failure, messageOf } from '@/core/failure';
+import { ifMissing } from '@/core/files';
+import { removeAbandoned } from '@/core/folders';
+import { log } from '@/core/log';
+import type { Database } from './database';
+
+const SCRATCH_PREFIX = 'anki-mcp-package-';
+const LOG_HEADER_BYTES = 32;
+const COPY_ATTEMPTS = 5;
+
+/**
+ * The collection as a file, for what AnkiConnect has no action to tell, such as guids. Anki's own
+ * file is only ever copied, and nothing is asked of Anki but where it lies.
+ */
+@Injectable()
+export class CollectionFile {
+  constructor(private readonly anki: AnkiClient) {}
+
+  /** Reads a fresh copy. Gives `undefined` if there is none to be had, as when Anki is on another computer. */
+  async read<T>(query: (collection: Database) => T): Promise<T | undefined> {
+    const [file, { withDatabase }] = await Promise.all([this.path(), import('./database.js')]);
+    return inScratchFolder(tmpdir(), async (folder) => {
+      const copy = join(folder, 'collection');
+      await copyOpenDatabase(file, copy);
+      return withDatabase(copy, query);
+    }).catch((error: unknown) => {
+      log.debug({ file, reason: messageOf(error) }, "The collection's file cannot be read");
+      return undefined;
+    });
+  }
+
+  /** Lends a folder beside the collection. A sandboxed Anki cannot see the system's temporary folder. */
+  async inSharedFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    return inScratchFolder(dirname(await this.path()), work);
+  }
+
+  private async path(): Promise<string> {
+    return (await this.anki.call('getMediaDirPath')).replace(/\.media$/, '.anki2');
+  }
+}
+
+export function ankiIsElsewhere(): Failure {
+  return new Failure(
+    'unsupported',
+    "A package needs Anki on the server's computer, and its collection cannot be read from here.",
+    'The user can use File > Import or File > Export in Anki.',
+  );
+}
+
+export async function inScratchFolder<T>(
+  parent: string,
+  work: (folder: string) => Promise<T>,
+): Promise<T> {
+  await removeAbandoned(parent, SCRATCH_PREFIX).catch(() => undefined);
+  const folder = await mkdtemp(join(parent, SCRATCH_PREFIX));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/**
+ * Anki may write meanwhile. Whatever changes in the database is in its write-ahead log first, so
+ * copying the log last gives a whole state, unless the log was started anew, which changes its header.
+ */
+async function copyOpenDatabase(file: string, copy: string): Promise<void> {
+  for (let attempt = 0; attempt < COPY_ATTEMPTS; attempt++) {
+    const header = await logHeader(file);
+    await copyFile(file, copy);
+    await rm(`${copy}-wal`, { force: true });
+    await copyFile(`${file}-wal`, `${copy}-wal`).catch(ifMissing);
+    if (header === (await logHeader(file))) return;
+  }
+  throw new Error('Anki keeps writing to it.');
+}
+
+async function logHeader(file: string): Promise<string | undefined> {
+  const wal = await open(`${file}-wal`).catch(ifMissing);
+  try {
+    const header = await wal?.read({ buffer: Buffer.alloc(LOG_HEADER_BYTES) });
+    return header?.buffer.toString('hex');
+  } finally {
+    await wal?.close();
+  }
+}

@@ -1,0 +1,52 @@
+// The decks in a collection's database, in both of Anki's schemas.
+import { PbfReader } from 'pbf';
+import { type Database, isSchema11, select } from './database';
+
+export interface StoredDeck {
+  id: number;
+  name: string;
+  /** Absent for a filtered deck. */
+  presetId?: number;
+  description: string;
+  isMarkdown: boolean;
+}
+
+/** Field numbers in Anki's `Deck.KindContainer` and `Deck.Normal` messages. */
+const NORMAL_DECK = 1;
+const FIELD = { presetId: 1, description: 4, isMarkdown: 5 };
+
+export function readDecks(database: Database): StoredDeck[] {
+  if (isSchema11(database)) {
+    return select<{ deck: string }>(database, 'select value deck from col, json_each(decks)')
+      .map(({ deck }) => JSON.parse(deck) as Record<string, string | number | undefined>)
+      .map(({ id, name, dyn, conf = 1, desc = '', md }) => ({
+        id: Number(id),
+        name: String(name),
+        presetId: dyn ? undefined : Number(conf),
+        description: String(desc),
+        isMarkdown: Boolean(md),
+      }));
+  }
+  type Row = { id: number; name: string; kind: Uint8Array };
+  return select<Row>(database, 'select id, name, kind from decks').map(({ id, name, kind }) => {
+    const deck = { id, name: name.replaceAll('\x1f', '::'), description: '', isMarkdown: false };
+    return new PbfReader(kind).readFields<StoredDeck>((field, _, reader) => {
+      if (field === NORMAL_DECK) reader.readMessage(readNormalDeck, deck);
+    }, deck);
+  });
+}
+
+function readNormalDeck(field: number, deck: StoredDeck, reader: PbfReader): void {
+  if (field === FIELD.presetId) deck.presetId = reader.readVarint();
+  if (field === FIELD.description) deck.description = reader.readString();
+  if (field === FIELD.isMarkdown) deck.isMarkdown = reader.readBoolean();
+}
+
+/** A deck in schema 11 that changes nothing when it is imported over the deck of that name. */
+export function neutralDeck({ id, name, description, isMarkdown }: StoredDeck): object {
+  const none = [0, 0];
+  return {
+    ...{ id, name, desc: description, md: isMarkdown, conf: 1, dyn: 0, mod: 0, usn: 0 },
+    ...{ collapsed: false, lrnToday: none, revToday: none, newToday: none, timeToday: none },
+  };
+}
