@@ -1,53 +1,206 @@
-const TOKEN = /\{\{c([\d,]*\d[\d,]*)::|\}\}/g;
+/** Anki's cloze syntax, `{{c1::answer::hint}}`. No other file takes it apart. */
 
-interface Deletion {
-  numbers: number[];
+const OPENER = String.raw`\{\{c(,?\d[\d,]{0,200})::`;
+const SIGNS = new RegExp(String.raw`${OPENER}|\}\}`, 'g');
+const SIGNS_AND_BRACES = new RegExp(String.raw`${OPENER}|\}+|:{2,3}|[{[\]()]|&#125;`, 'g');
+const OCCLUSION = 'image-occlusion:';
+/** Anki drops a cloze that is nested deeper. */
+const MAX_DEPTH = 10;
+
+/** An opener, or a slip in one: `{{c2:`, `{{C1::`, `{{ c1 ::`, `{c1::`, `{{c::`, `{{1::`. */
+const OPENER_OR_SLIP =
+  /[{｛] ?[{｛](?:\s|&nbsp;|<\w+>){0,3}(?:[cсｃ][\s,]{0,3}\p{Nd}|(?:c[a-z#]?|cloze ?\d*|\d{1,3})\s?[:：]{2})|(?:\{|\[\[|\(\()c\d[\d,]*::/iu;
+
+export interface ClozePart {
+  /** A `hint` includes its `::`. A `mask` is the shape of an image occlusion. */
+  kind: 'text' | 'open' | 'hint' | 'mask' | 'close';
+  text: string;
   start: number;
-  end: number;
+  /** The card numbers of the clozes that this part is in, or that it opens or closes. */
+  numbers: number[];
+  /** How many clozes those are. */
+  depth: number;
 }
 
-/** `closed` includes nested deletions, inner before outer. */
-function parse(field: string): { closed: Deletion[]; isWhole: boolean } {
-  const open: Omit<Deletion, 'end'>[] = [];
-  const closed: Deletion[] = [];
-  for (const { 1: numbers, index } of field.matchAll(TOKEN)) {
-    if (numbers) {
-      open.push({ numbers: numbers.split(',').map(Number).filter(Boolean), start: index });
-    } else {
-      const deletion = open.pop();
-      if (deletion) closed.push({ ...deletion, end: index + 2 });
-    }
+/** Cuts a field into parts as Anki does. Joined, their texts are the field. */
+export function clozeParts(field: string): ClozePart[] {
+  const parts: ClozePart[] = [];
+  const open: number[][] = [];
+  let at = 0;
+  const add = (kind: ClozePart['kind'], end: number): void => {
+    const [text, numbers] = [field.slice(at, end), open.at(-1) ?? []];
+    if (text) parts.push({ kind, text, start: at, numbers, depth: open.length });
+    at = end;
+  };
+  const addText = (end: number): void => {
+    if (open.length === 0) return add('text', end);
+    if (field.startsWith(OCCLUSION, at)) return add('mask', end);
+    const colons = field.slice(at, end).indexOf('::');
+    add('text', colons < 0 ? end : at + colons);
+    add('hint', end);
+  };
+
+  for (const { 0: sign, 1: numbers, index } of field.matchAll(SIGNS)) {
+    if (open.length === (numbers ? MAX_DEPTH : 0)) continue;
+    addText(index);
+    if (numbers) open.push((open.at(-1) ?? []).concat(numbersIn(sign)));
+    add(numbers ? 'open' : 'close', index + sign.length);
+    if (!numbers) open.pop();
   }
-  return { closed, isWhole: open.length === 0 };
+  addText(field.length);
+  return parts;
 }
 
-const deletionsIn = (field: string): Deletion[] => parse(field).closed;
+/** Number 0 makes no card. */
+function numbersIn(opener: string): number[] {
+  return opener.slice(3, -2).split(',').map(Number).filter(Boolean);
+}
+
+/** Whether a cloze begins in this text, even a mistyped one. */
+export function hasCloze(text: string): boolean {
+  return OPENER_OR_SLIP.test(text);
+}
 
 /** Anki's cards show nothing of a field from such a deletion on. */
 export function hasUnclosedDeletion(field: string): boolean {
-  return !parse(field).isWhole;
+  const last = clozeParts(field).at(-1);
+  return last !== undefined && last.depth > Number(last.kind === 'close');
 }
 
 /** The card numbers that a field's deletions ask for. */
 export function clozeNumbers(field: string): Set<number> {
-  return new Set(deletionsIn(field).flatMap(({ numbers }) => numbers));
+  return new Set(clozesIn(field).flatMap(({ numbers }) => numbers));
 }
 
 /** The field without what the card of this number hides. */
 export function withoutDeletion(field: string, number: number): string {
-  const hidden = deletionsIn(field).filter(({ numbers }) => numbers.includes(number));
-  let kept = '';
-  let at = 0;
-  for (const { start, end } of hidden.sort((a, b) => a.start - b.start)) {
-    kept += field.slice(at, Math.max(at, start));
-    at = Math.max(at, end);
-  }
-  return kept + field.slice(at);
+  return joined(clozeParts(field).filter(({ numbers }) => !numbers.includes(number)));
+}
+
+/** The field as it reads with every answer shown: no cloze signs and no hints. */
+export function withoutClozeSigns(field: string): string {
+  return joined(clozeParts(field).filter(({ kind }) => kind === 'text' || kind === 'mask'));
 }
 
 /** What the card of this number hides, without hints. */
 export function deletedTexts(field: string, number: number): string[] {
-  return deletionsIn(field)
+  return clozesIn(field)
     .filter(({ numbers }) => numbers.includes(number))
-    .map(({ start, end }) => field.slice(start, end).replace(/\{\{c[\d,]+::|(::[^{}]*)?\}\}/g, ''));
+    .map(({ start, end }) => withoutClozeSigns(field.slice(start, end)));
+}
+
+/** The closed clozes of a field, in the order in which they begin. */
+export function clozesIn(field: string): { numbers: number[]; start: number; end: number }[] {
+  if (!field.includes('{{c')) return [];
+  const open: ClozePart[] = [];
+  const clozes = clozeParts(field).flatMap((part) => {
+    if (part.kind === 'open') open.push(part);
+    const opener = part.kind === 'close' && open.pop();
+    return opener
+      ? { numbers: numbersIn(opener.text), start: opener.start, end: part.start + 2 }
+      : [];
+  });
+  return clozes.sort((a, b) => a.start - b.start);
+}
+
+function joined(parts: ClozePart[]): string {
+  return parts.map(({ text }) => text).join('');
+}
+
+/** The first thing in a field that looks like a cloze, and that Anki would not hide. */
+export function mistypedCloze(field: string): string | undefined {
+  if (!hasCloze(field)) return undefined;
+  const parts = clozeParts(field);
+  for (const [index, { kind, text, start }] of parts.entries()) {
+    const isZero = kind === 'open' && numbersIn(text).length === 0;
+    if (isZero && parts[index + 1]?.kind !== 'mask') return field.slice(start, start + 30);
+    const slip = kind === 'open' ? -1 : text.search(OPENER_OR_SLIP);
+    if (slip >= 0) return text.slice(slip, slip + 30);
+  }
+  return undefined;
+}
+
+/** A stretch of a text in which `::` and `}}` are not meant as cloze signs. */
+export interface Stretch {
+  kind: 'code' | 'maths';
+  start: number;
+  end: number;
+}
+
+interface OpenCloze {
+  answerStart: number;
+  /** The stretch that the cloze begins in, if any. */
+  home?: Stretch;
+  braces: number;
+  brackets: number;
+  hasHint: boolean;
+}
+
+/** Around `::`, the marks of a name in C++ or Rust: `std::sort`, `Vec::new()`, `a::b::c`. */
+const CODE_PATH = /(?<=\bstd)::\w|(?<=\w::\w{1,80})::\w|::~?\w{1,80}(?:\(\)|<[A-Z]|::\w)/y;
+
+/**
+ * The places of each `}` and `:` that belongs to an answer, but with which Anki would end the cloze or
+ * begin a hint, as in `{{c1::{1, 3}}}`. `stretches` are in order.
+ */
+export function signsInAnswers(text: string, stretches: readonly Stretch[] = []): number[] {
+  // A cloze may hide braces that have no partner, or begin outside the code in which it ends.
+  return pairSigns(text, stretches, true) ?? pairSigns(text, stretches, false) ?? [];
+}
+
+/** Gives `undefined` if a cloze stays open. */
+function pairSigns(
+  text: string,
+  stretches: readonly Stretch[],
+  countsBraces: boolean,
+): number[] | undefined {
+  const places: number[] = [];
+  const open: OpenCloze[] = [];
+  let next = 0;
+  for (const { 0: sign, 1: numbers, index } of text.matchAll(SIGNS_AND_BRACES)) {
+    while ((stretches[next]?.end ?? Infinity) <= index) next++;
+    const stretch = (stretches[next]?.start ?? Infinity) <= index ? stretches[next] : undefined;
+    const cloze = open.at(-1);
+    if (numbers) {
+      const answerStart = index + sign.length;
+      open.push({ answerStart, home: stretch, braces: 0, brackets: 0, hasHint: false });
+    } else if (!cloze || text.startsWith(OCCLUSION, cloze.answerStart)) {
+      if (sign.startsWith('}}')) open.pop();
+    } else if (sign.startsWith(':')) {
+      CODE_PATH.lastIndex = index;
+      const isEnclosed = stretch && (stretch.kind === 'code' || stretch !== cloze.home);
+      const isAnswer =
+        isEnclosed ||
+        (index === cloze.answerStart && sign === '::') ||
+        cloze.brackets > 0 ||
+        CODE_PATH.test(text);
+      // Of three colons the first ends the answer, as in `{{c1::else:::keyword}}`.
+      const count = cloze.hasHint ? 0 : sign.length - (isAnswer ? 0 : 2);
+      for (let place = index; place < index + count; place++) places.push(place);
+      cloze.hasHint ||= !isAnswer;
+    } else if (sign.startsWith('}')) {
+      closeBraces(index, index + sign.length, stretch);
+    } else if (!stretch || stretch === cloze.home) {
+      if (sign === '{') cloze.braces += Number(countsBraces);
+      else if (sign === '&#125;') cloze.braces = Math.max(cloze.braces - 1, 0);
+      else cloze.brackets += '[('.includes(sign) ? 1 : -1;
+    }
+  }
+  return open.length === 0 ? places : undefined;
+
+  /** Shares out a run of `}` among the braces and the clozes that are open. */
+  function closeBraces(from: number, to: number, stretch: Stretch | undefined): void {
+    for (let at = from, cloze; at < to && (cloze = open.at(-1));) {
+      const left = to - at;
+      const isEnclosed = stretch !== undefined && stretch !== cloze.home;
+      const closes = !isEnclosed && left > Math.max(cloze.braces, 1);
+      // An answer is never empty, so `{{c1::}}}` hides a brace.
+      const wanted = at === cloze.answerStart ? Infinity : cloze.braces;
+      const own = closes ? Math.min(wanted, left - 2) : left;
+      for (let place = at; place < Math.min(at + own, to - 1); place++) places.push(place);
+      if (!isEnclosed) cloze.braces = Math.max(cloze.braces - own, 0);
+      if (closes) open.pop();
+      at += own + 2;
+    }
+  }
 }

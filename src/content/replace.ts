@@ -1,5 +1,6 @@
 import { decodeHTML } from 'entities';
 import { Parser } from 'htmlparser2';
+import { clozeParts, hasCloze } from './cloze';
 import { escapeAll, isBlock } from './markup/html';
 
 /** A stretch of text between markup: where it lies in the field, and in the text that is searched. */
@@ -26,35 +27,45 @@ export interface Match {
   replacement: string;
 }
 
-/** An occlusion's shapes are written as a cloze, and are no more text than a sound's name is. */
-const SIGNS = /\[sound:[^\]]{0,500}\]|\{\{c\d[\d,]*::(?:image-occlusion:[^{}]*)?|\}\}|::/g;
+const SOUND = /\[sound:[^\]]{0,500}\]/g;
 
-const CLOZE_START = /\{\{c\d[\d,]*::/;
 /** It keeps an answer and its hint apart, and unlike a line break is no place for `^` and `$`. */
 const BEFORE_HINT = '\ufffc';
 
 export function searchable(html: string): Searchable {
   const runs: Run[] = [];
-  let [text, openClozes] = ['', 0];
-  const addText = (start: number, raw: string, mayBeEmpty: boolean): void => {
+  const parts = clozeParts(html);
+  // An empty run beside a cloze is a place to insert text without hiding it.
+  const hasPlaces = parts.every(({ kind }) => kind !== 'mask');
+  let [text, next] = ['', 0];
+  const addRun = (start: number, raw: string, inCloze: boolean): void => {
     const { decoded, offsets } = decode(raw, start);
-    const inCloze = openClozes > 0;
-    if (!raw && (inCloze || !mayBeEmpty)) return;
     runs.push({ start, offsets, inCloze, from: text.length, to: (text += decoded).length });
   };
-  const addStretch = (start: number, raw: string): void => {
-    // An empty run beside a cloze is a place to insert text without hiding it.
-    const hasPlaces = !raw.includes('image-occlusion:');
-    let at = 0;
-    for (const { 0: sign, index } of raw.matchAll(SIGNS)) {
-      if (openClozes === 0 && (sign === '::' || sign === '}}')) continue;
-      addText(start + at, raw.slice(at, index), hasPlaces && sign.startsWith('{'));
-      openClozes += Number(sign.startsWith('{')) - Number(sign === '}}');
-      if (sign === '::') text += BEFORE_HINT;
-      if (sign.startsWith('[')) text += '\n';
-      at = index + sign.length;
+  const addText = (start: number, end: number, inCloze: boolean): void => {
+    let at = start;
+    for (const { 0: sound, index } of html.slice(start, end).matchAll(SOUND)) {
+      if (start + index > at) addRun(at, html.slice(at, start + index), inCloze);
+      text += '\n';
+      at = start + index + sound.length;
     }
-    addText(start + at, raw.slice(at), hasPlaces && raw.endsWith('}}'));
+    if (end > at) addRun(at, html.slice(at, end), inCloze);
+  };
+  /** Adds what lies between two tags, without the cloze signs in it. */
+  const addStretch = (start: number, end: number): void => {
+    for (let part; (part = parts[next]) && part.start < end; next++) {
+      const { kind, depth } = part;
+      const partEnd = part.start + part.text.length;
+      const [from, to] = [Math.max(start, part.start), Math.min(end, partEnd)];
+      const isEdge = hasPlaces && depth === 1 && from < to;
+      const hintSign = kind === 'hint' && from === part.start ? 2 : 0;
+      if (hintSign) text += BEFORE_HINT;
+      if (kind === 'text' || kind === 'hint') addText(from + hintSign, to, depth > 0);
+      if (isEdge && kind === 'open' && (from === start || parts[next - 1]?.kind === 'close'))
+        addRun(from, '', false);
+      if (isEdge && kind === 'close' && to === end) addRun(to, '', false);
+      if (partEnd > end) break;
+    }
   };
 
   let isHidden = false;
@@ -65,14 +76,15 @@ export function searchable(html: string): Searchable {
   const parser: Parser = new Parser(
     {
       // `startIndex` is off after an end tag such as `</b >`.
-      ontext: (raw) => isHidden || addStretch(parser.endIndex + 1 - raw.length, raw),
+      ontext: (raw) =>
+        isHidden || addStretch(parser.endIndex + 1 - raw.length, parser.endIndex + 1),
       onopentag: (name) => onTag(name, true),
       onclosetag: (name) => onTag(name, false),
     },
     { decodeEntities: false },
   );
   if (html.includes('<')) parser.end(html);
-  else addStretch(0, html);
+  else addStretch(0, html.length);
   return { html, text, runs };
 }
 
@@ -109,7 +121,7 @@ export function applyMatches(
       inserted = escapeAll(replacement).replaceAll('\n', '<br>');
     }
     result += html.slice(at, start);
-    if (run?.inCloze && !CLOZE_START.test(inserted)) {
+    if (run?.inCloze && !hasCloze(inserted)) {
       const seam = result.length - Number(index > run.from);
       result = result.slice(0, seam) + parted(result.slice(seam) + inserted, html[end]);
     } else {
