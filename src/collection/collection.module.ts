@@ -53,9 +53,11 @@ import { Calendar } from './study/calendar';
 import { CardViewer } from './study/card-viewer';
 import { ClassicQueue } from './study/classic/classic-queue';
 import { DueReviews } from './study/classic/due-reviews';
+import { StaleReviewer } from './study/classic/stale-reviewer';
 import { Queues } from './study/queues';
 import { Quiz } from './study/quiz';
 import { Ratings } from './study/ratings';
+import { ShownCards } from './study/shown-cards';
 import { ViewedCards } from './study/viewed-cards';
 import { AutoSync } from './sync/auto-sync';
 import { SyncAccounts } from './sync/sync-accounts';
@@ -82,7 +84,7 @@ const PROVIDERS = [
   ...[MediaReader, MediaEditing, MediaIntake, MediaPlanner, UserFiles],
   ...[Quiz, Calendar, CardViewer, ClassicQueue, DueReviews, Queues, Ratings],
   ...[CardStats, ReviewStats, StudyReport, WeakTags, Tallies, SearchedCards, ReadReviews],
-  ...[ViewedCards, StudyHistory],
+  ...[ShownCards, StaleReviewer, ViewedCards, StudyHistory],
   ...[Status, Syncing, SyncAccounts, AutoSync],
   ...[Selector, WriteRoad, Journal, History],
   ...WRITERS,

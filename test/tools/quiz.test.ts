@@ -1,4 +1,7 @@
-import { onEachBackend } from '../support/backends';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onEachBackend, onEngine } from '../support/backends';
+import { connect } from '../support/client';
+import { Proxy } from '../support/proxy';
 
 const words = (count: number) => Array.from({ length: count }, (_, i) => `word ${i}`);
 const inAnHour = () => Math.floor(Date.now() / 1000) + 3600;
@@ -177,6 +180,102 @@ onEachBackend((t) => {
       for (const { cardId } of cards) await t.refuses('rate_card', { card_id: cardId, rating: 3 });
     });
 
+    describe('between the question and its rating', () => {
+      const reveal = (card_id: number) =>
+        t.client.call('present_card', { card_id, show_answer: true });
+      const edit = (id: number) =>
+        t.anki.do('updateNoteFields', { note: { id, fields: { Back: 'mended' } } });
+
+      it.each([
+        ['get_due_cards', () => due()],
+        ['get_cards', () => t.client.call('get_cards', { card_state: 'new' })],
+        ['present_card', (card_id) => t.client.call('present_card', { card_id })],
+        ['reviewInChat', () => t.client.call('reviewInChat')],
+        [
+          'rate_card',
+          async () =>
+            rate((await t.anki.add('Deck', 'b')).cardId, 4, { next: true, include_new: true }),
+        ],
+      ])('a rating in Anki stands alone, for a question from %s', async (_, ask) => {
+        const { cardId } = await t.anki.add('Deck', 'a');
+        await ask(cardId);
+        await t.anki.rate(cardId, 3);
+        await reveal(cardId);
+
+        const { error } = await t.refuses('rate_card', { card_id: cardId, rating: 3 });
+
+        expect(error).toContain('was rated since it was shown');
+        await due();
+        await rate(cardId, 3);
+        expect(await t.anki.ratings(cardId)).toEqual([3, 3]);
+      });
+
+      it('a rating through another server stands alone', async () => {
+        const { cardId } = await t.anki.add('Deck', 'a');
+        const other = await connect({ ANKI_CONNECT_URL: t.anki.url });
+        await Promise.all([due(), other.call('get_due_cards', { include_new: true })]);
+        await other.call('rate_card', { card_id: cardId, rating: 3, next: true });
+
+        expect((await t.refuses('rate_card', { card_id: cardId, rating: 2 })).code).toBe(
+          'conflict',
+        );
+      });
+
+      it('an edit in Anki has to be seen first', async () => {
+        const { cardId, noteId } = await t.anki.add('Deck', 'a');
+        await reveal(cardId);
+        await edit(noteId);
+
+        expect((await t.refuses('rate_card', { card_id: cardId, rating: 1 })).error).toContain(
+          'edited',
+        );
+
+        expect(await reveal(cardId)).toMatchObject({
+          card: { back: 'mended' },
+          warnings: [expect.stringContaining('edited')],
+        });
+        await rate(cardId, 3);
+        expect(await t.anki.ratings(cardId)).toEqual([3]);
+      });
+
+      it("the chat's own changes are no obstacle", async () => {
+        const { cardId, noteId } = await t.anki.add('Deck', 'a');
+        await due();
+        await t.client.call('updateNoteFields', {
+          note: { id: noteId, fields: { Back: 'mended' } },
+        });
+        await rate(cardId, 1);
+        await due();
+        await t.client.call('forgetCards', { cards: [cardId] });
+        await rate(cardId, 3);
+
+        expect(await t.anki.ratings(cardId)).toEqual([1, 3]);
+      });
+
+      it('a deletion is named as one', async () => {
+        const { cardId, noteId } = await t.anki.add('Deck', 'a');
+        await due();
+        await t.anki.do('deleteNotes', { notes: [noteId] });
+
+        expect(await t.refuses('rate_card', { card_id: cardId, rating: 3 })).toMatchObject({
+          code: 'notFound',
+          error: expect.stringContaining('was deleted'),
+        });
+      });
+    });
+
+    it('refuses a version that no view was given', async () => {
+      const { cardId } = await t.anki.add('Deck', 'a');
+
+      const { code } = await t.refuses('rate_card', {
+        card_id: cardId,
+        rating: 3,
+        version: 'latest',
+      });
+
+      expect(code).toBe('invalidInput');
+    });
+
     it('stays in its deck when another was looked at in between', async () => {
       await t.anki.add('Another', 'elsewhere');
       const [a] = await t.anki.addAll('Deck', ['a', 'b']);
@@ -263,5 +362,42 @@ onEachBackend((t) => {
 
       expect((await rate(a!.cardId, 4, { next: true })).next.front).toBe('c');
     });
+  });
+});
+
+onEngine((t) => {
+  const timeOf = async (cardId: number) =>
+    (await t.anki.do('getReviewsOfCards', { cards: [cardId] }))[cardId][0].time;
+
+  it("logs the time from the question, or from the rating before it, up to the deck's limit", async () => {
+    const cards = await t.anki.addAll('Deck', words(3));
+    const [first, second, third] = cards.map(({ cardId }) => cardId) as [number, number, number];
+    await t.anki.configure('Deck', (preset) => (preset.maxTaken = 30));
+    await t.client.call('get_due_cards', { include_new: true });
+
+    await sleep(500);
+    await t.client.call('present_card', { card_id: first, show_answer: true });
+    const firstSentAt = Date.now();
+    await t.client.call('rate_card', { card_id: first, rating: 4 });
+    await t.client.call('rate_card', { card_id: second, rating: 4 });
+    const bothTook = Date.now() - firstSentAt;
+    await t.client.call('rate_card', { card_id: third, rating: 4, time_ms: 45_000 });
+
+    expect(await timeOf(first)).toBeGreaterThanOrEqual(499);
+    expect(await timeOf(second)).toBeLessThanOrEqual(bothTook);
+    expect(await timeOf(third)).toBe(30_000);
+  });
+
+  it('refuses a rating that another overtakes on its way to Anki', async () => {
+    const { cardId } = await t.anki.add('Deck', 'a');
+    const proxy = await Proxy.before(t.anki.url);
+    const client = await connect({ ANKI_CONNECT_URL: proxy.url });
+    proxy.fault = async ({ actions, forward }) => {
+      if (actions.some(({ action }) => action.includes('answerCard'))) await t.anki.rate(cardId, 1);
+      return forward();
+    };
+
+    expect((await client.fails('rate_card', { card_id: cardId, rating: 3 })).code).toBe('conflict');
+    expect(await t.anki.ratings(cardId)).toEqual([1]);
   });
 });

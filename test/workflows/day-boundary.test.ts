@@ -1,6 +1,7 @@
 import { TestAnki } from '../support/anki';
-import { generateCollection } from '../support/files';
+import { generateCollection, scratchCollection, withLibrary } from '../support/files';
 import { overStdio } from '../support/program';
+import { Proxy } from '../support/proxy';
 
 /** A zone in which it is now this hour. In these names the sign is reversed. */
 function zoneWhereItIs(hour: number) {
@@ -30,4 +31,31 @@ describe.each([true, false])("dates are in Anki's own day (classic: %s)", (class
       new Date(Date.now() + days * 86_400_000).toLocaleDateString('sv', { timeZone: TZ }),
     );
   });
+
+  it.each([
+    ['years of reviews', 10, 15, (TZ) => generateCollection('--notes 300 --reviews 3000', { TZ })],
+    ['one review', 10, 23, async () => scratchCollection()],
+    ['one review', 2, 1, async () => scratchCollection()],
+  ])(
+    'with %s, at %i:00, moving the rollover from 4:00 to %i:00 changes the date at once',
+    async (_, hour, rollover, makeCollection) => {
+      const TZ = zoneWhereItIs(hour);
+      const file = await makeCollection(TZ);
+      const first = await TestAnki.start({ file, classic, env: { TZ } });
+      await first.rate((await first.add('New', 'a')).cardId, 4);
+      const proxy = await Proxy.before(first.url);
+      const { client } = await overStdio(['-a', proxy.url], { TZ });
+      const today = async () => (await client.call('studyReport')).today.date;
+      const dateWith = (rolloverHour: number) =>
+        new Date(Date.now() - rolloverHour * 3_600_000).toLocaleDateString('sv', { timeZone: TZ });
+      expect(await today()).toBe(dateWith(4));
+
+      await first.stop();
+      const change = `prefs = col.get_preferences(); prefs.scheduling.rollover = ${rollover}; col.set_preferences(prefs)`;
+      await withLibrary(file, change, { env: { TZ } });
+      proxy.target = (await TestAnki.start({ file, classic, env: { TZ } })).url;
+
+      expect(await today()).toBe(dateWith(rollover));
+    },
+  );
 });

@@ -33,6 +33,8 @@ export const CARD_ACTIONS = {
   getReviewsOfCards: takes<{ cards: number[] }>()('read', z.record(z.string(), z.array(review))),
   /** Leaves subdecks out, and creates a deck whose name it does not know. */
   cardReviews: takes<{ deck: string; startID: number }>()('read', z.array(reviewRow)),
+  /** Each date in Anki's own days, and its number of log rows. It reads the whole log. */
+  getNumCardsReviewedByDay: takes()('read', z.array(z.tuple([z.string(), number]))),
   getEaseFactors: takes<{ cards: number[] }>()('read', z.array(z.number().nullable())),
   suspend: takes<{ cards: number[] }>()('study', ignored),
   unsuspend: takes<{ cards: number[] }>()('study', ignored),
@@ -52,6 +54,13 @@ export const CARD_ACTIONS = {
   'engine.getMemory': takes<{ cardIds: number[] }>()('read', z.array(memory)),
   'cards.setFlags': takes<{ ids: string[]; flag: number }>()('write', ignored),
   'engine.buryCards': takes<{ cardIds: number[]; bury: boolean }>()('write', ignored),
+  /** It refuses a card that is set aside, or that no longer has `reps` reviews. */
+  'engine.answerCard': takes<{
+    cardId: number;
+    ease: number;
+    milliseconds: number;
+    reps?: number;
+  }>()('study', ignored),
   /** The rating that is Anki's latest step, if one is. */
   'engine.getLatestRating': takes()('read', z.number().nullable()),
   'engine.undoRating': takes<{ reviewId: number }>()('write', ignored),

@@ -33,6 +33,7 @@ export const WINDOW_ACTIONS = {
     'read',
     z.object({
       cardId: z.number(),
+      deckName: z.string(),
       buttons: z.array(z.number()),
       nextReviews: z.array(z.string()).default([]),
     }),

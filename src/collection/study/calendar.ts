@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
@@ -5,17 +6,29 @@ import type { CardInfo } from '@/anki/replies';
 import { spread } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
 import { AnkiDay, dayEndingAt, DEFAULT_ROLLOVER_HOUR, HOUR_MS } from './anki-day';
+import { explains, fallOn, LIKELY_HOURS, type Probe, probesOf } from './classic/rollover';
 
 const KEPT_MS = HOUR_MS;
 const SAMPLED_CARDS = 100;
+/** Listing the dates with reviews freezes Anki for most of a second in a large collection. */
+const FEW_RECENT_CARDS = 1000;
 const PROBES_PER_ROUND = 44;
 /** A little over Anki's longest interval. */
 const FURTHEST_DAYS = 40_000;
 
+interface InferredDay {
+  day: AnkiDay;
+  hour: number;
+  until: number;
+  /** Cheap questions whose answers change if the user moves the rollover hour, and those answers. */
+  check: () => Promise<unknown>;
+  answers: unknown;
+}
+
 /** Anki's own days. They end at an hour that the user can set, and that AnkiConnect does not tell. */
 @Injectable()
 export class Calendar {
-  private kept?: { day: AnkiDay; until: number };
+  private inferred?: InferredDay;
   private lastDayNumber?: number;
 
   constructor(
@@ -25,11 +38,14 @@ export class Calendar {
   ) {}
 
   async today(): Promise<AnkiDay> {
-    if (this.kept && Date.now() < this.kept.until) return this.kept.day;
-    const tells = await this.capabilities.has('statistics.getToday');
-    const day = await (tells ? this.ask() : this.infer());
-    this.kept = { day, until: Math.min(day.endsAt, Date.now() + KEPT_MS) };
-    return day;
+    if (await this.capabilities.has('statistics.getToday')) {
+      const { day, nextDayAt } = await this.anki.call('statistics.getToday');
+      return new AnkiDay(day, Date.parse(nextDayAt));
+    }
+    const last = this.inferred;
+    if (!last || Date.now() >= last.until) return this.infer({ lastHour: last?.hour });
+    const stillHolds = isDeepStrictEqual(await last.check(), last.answers);
+    return stillHolds ? last.day : this.infer({ hasChanged: true });
   }
 
   /** Today in the numbering of `due`, from a review card outside any filtered deck. */
@@ -55,45 +71,56 @@ export class Calendar {
     return (this.lastDayNumber = due - low);
   }
 
-  private async ask(): Promise<AnkiDay> {
-    const { day, nextDayAt } = await this.anki.call('statistics.getToday');
-    return new AnkiDay(day, Date.parse(nextDayAt));
+  /** Of the rollover hours that agree with how Anki counts recent reviews, it takes the likeliest. */
+  private async infer(hints: { lastHour?: number; hasChanged?: boolean }): Promise<AnkiDay> {
+    const recent = await this.cards.find('rated:30');
+    if (recent.length === 0) return dayEndingAt(hints.lastHour ?? DEFAULT_ROLLOVER_HOUR);
+    const sample = spread(recent, SAMPLED_CARDS);
+    const [logs, dayNumberQuery] = await Promise.all([
+      this.cards.logs(sample),
+      this.queryOnDayNumber(sample),
+    ]);
+    const probes = probesOf(logs);
+    const check = (): Promise<[boolean[], unknown]> =>
+      Promise.all([
+        this.ask(probes),
+        dayNumberQuery ? this.cards.find(dayNumberQuery) : this.datesWithReviews(),
+      ]);
+    const answers = await check();
+
+    let hours = [hints.lastHour ?? DEFAULT_ROLLOVER_HOUR, ...LIKELY_HOURS].filter((hour) =>
+      explains(dayEndingAt(hour), probes, answers[0]),
+    );
+    // Searches cannot tell a rollover late in the evening from one after midnight. The dates can.
+    const isOpen = new Set(hours.map((hour) => dayEndingAt(hour).date)).size > 1;
+    if (isOpen && (hints.hasChanged || recent.length <= FEW_RECENT_CARDS)) {
+      const dates = await this.datesWithReviews();
+      const latest = [...logs.values()].flatMap((log) => log.slice(-1));
+      hours = [...hours.filter((hour) => fallOn(dates, latest, hour)), ...hours];
+    }
+    const [hour = DEFAULT_ROLLOVER_HOUR] = hours;
+    const day = dayEndingAt(hour);
+    const until = Math.min(day.endsAt, Date.now() + KEPT_MS);
+    this.inferred = { day, hour, until, check, answers };
+    return day;
   }
 
-  /**
-   * Asks on which day Anki counts a past review from each hour of the clock, and keeps the
-   * rollover hours that agree. Of those it takes the nearest to Anki's default.
-   */
-  private async infer(): Promise<AnkiDay> {
-    const usual = dayEndingAt(DEFAULT_ROLLOVER_HOUR);
-    const sample = spread(await this.cards.find('rated:30'), SAMPLED_CARDS);
-    const logOf = await this.cards.reviews(sample);
-
-    const byHour = new Map<number, { cardId: number; times: number[]; daysAgo: number }>();
-    for (const cardId of sample) {
-      const times = logOf(cardId).flatMap(({ id, ease }) => (ease > 0 ? id : []));
-      for (const time of times) {
-        const daysAgo = usual.daysSince(time);
-        const hour = Math.floor((usual.endsAt - 1 - time) / HOUR_MS) % 24;
-        // A second review of the card around that day would blur the answer.
-        const alone = times.every((t) => t === time || Math.abs(usual.daysSince(t) - daysAgo) > 1);
-        if (daysAgo >= 0 && (alone || !byHour.has(hour)))
-          byHour.set(hour, { cardId, times, daysAgo });
-      }
-    }
-    const probes = [...byHour.values()];
-    const hits = await Promise.all(
+  private ask(probes: Probe[]): Promise<boolean[]> {
+    return Promise.all(
       probes.map(({ cardId, daysAgo }) => this.cards.matches(cardId, `prop:rated=${-daysAgo}`)),
     );
+  }
 
-    const fits = (day: AnkiDay): boolean =>
-      probes.every(
-        ({ times, daysAgo }, i) => times.some((t) => day.daysSince(t) === daysAgo) === hits[i],
-      );
-    const nearestFirst = Array.from({ length: 24 }, (_, i) => (i % 2 ? (i + 1) / 2 : -i / 2));
-    const candidates = nearestFirst.map((shift) =>
-      dayEndingAt((DEFAULT_ROLLOVER_HOUR + shift + 24) % 24),
-    );
-    return candidates.find(fits) ?? usual;
+  /** A search that finds one of these cards for as long as Anki's day number stays as it is. */
+  private async queryOnDayNumber(cardIds: number[]): Promise<string | undefined> {
+    const [cardId] = await this.cards.among(cardIds, 'prop:due>1 -is:learn -deck:filtered');
+    const [card] = await this.cards.read(cardId ? [cardId] : []);
+    const today = card && (await this.dayNumber(card));
+    // Day 0 also stands for the day before it.
+    return today ? `cid:${cardId} prop:due=${card.due - today}` : undefined;
+  }
+
+  private async datesWithReviews(): Promise<string[]> {
+    return (await this.anki.call('getNumCardsReviewedByDay')).map(([date]) => date);
   }
 }

@@ -10,6 +10,7 @@ import { stageOf } from '../cards/card-state';
 import { type MediaFile, MediaReader } from '../media/media-reader';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { NoteReader } from '../notes/note-reader';
+import { ShownCards } from './shown-cards';
 
 const REMEMBERED_CARDS = 50;
 const MAX_FILES = 10;
@@ -54,6 +55,7 @@ export class CardViewer {
     private readonly notes: NoteReader,
     private readonly types: NoteTypeReader,
     private readonly media: MediaReader,
+    private readonly shownCards: ShownCards,
   ) {}
 
   async list(card: CardInfo, withAnswer = false): Promise<ListedCard> {
@@ -74,6 +76,8 @@ export class CardViewer {
       this.sides(card),
       earlyNotes.get(card.note) ?? this.notes.get(card.note),
     ]);
+    if (withAnswer) this.shownCards.answerShown(card);
+    else this.shownCards.questionShown(card);
     const names = mediaOn(sides, withAnswer);
     if (names.length > MAX_FILES)
       currentJob().warn(`Only the first ${MAX_FILES} files are attached.`);

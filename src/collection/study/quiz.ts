@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CardQueue } from '@/anki/replies';
+import { type CardInfo, CardQueue } from '@/anki/replies';
 import { ACTIVE, inDecks } from '@/content/search';
 import { Failure, failureAsValue } from '@/core/failure';
 import { currentJob } from '@/core/job';
@@ -8,15 +8,18 @@ import { CardReader } from '../cards/card-reader';
 import { DeckReader, type DueCounts } from '../decks/deck-reader';
 import { type Deck, isWithin } from '../decks/deck-tree';
 import type { RatingChange, Seen } from '../write/change';
+import { afterWrite } from '../write/report';
 import { WriteRoad } from '../write/write-road';
-import { cardsOf } from '../write/writer';
+import type { AnkiDay } from './anki-day';
 import { Calendar } from './calendar';
 import { CardViewer, type ListedCard } from './card-viewer';
+import { type OnScreen, StaleReviewer } from './classic/stale-reviewer';
 import { Queues } from './queues';
 import { RatingGuard } from './rating-guard';
 import { type Rated, Ratings } from './ratings';
 import type { Round, Scope } from './round';
 import { Rounds } from './rounds';
+import { type Showing, ShownCards } from './shown-cards';
 
 const STATE_QUERIES = {
   new: `is:new ${ACTIVE}`,
@@ -36,7 +39,7 @@ interface CardList {
   hasMore: boolean;
 }
 
-interface RateRequest {
+interface RateRequest extends Showing {
   cardId: number;
   rating: number;
   /** Asks for the next question. What it leaves out is as in the quiz that the card came from. */
@@ -54,8 +57,14 @@ interface Lookahead {
   round?: Round;
   roots: Deck[];
   /** `null` if the rated card is the last. Absent if the round must be built anew. */
-  upcoming?: Promise<ListedCard | Failure> | null;
-  upcomingNote?: number;
+  upcoming?: CardInfo | null;
+}
+
+/** What is read in the rating's own request, right behind it. */
+interface ReadAlong {
+  today: Promise<AnkiDay | Failure>;
+  counts?: Promise<DueCounts | Failure>;
+  onScreen?: Promise<OnScreen | undefined>;
 }
 
 @Injectable()
@@ -71,11 +80,13 @@ export class Quiz {
     private readonly cards: CardReader,
     private readonly decks: DeckReader,
     private readonly road: WriteRoad,
+    private readonly shownCards: ShownCards,
+    private readonly reviewer: StaleReviewer,
   ) {
     road.onWrite(({ changes }) => {
       if (changes.some(({ kind }) => kind !== 'rating')) this.rounds.expire();
       for (const change of changes)
-        if (change.kind === 'ratingRemoval') this.guard.shown(change.cardId);
+        if (change.kind === 'ratingRemoval') this.guard.forget(change.cardId);
     });
   }
 
@@ -83,18 +94,24 @@ export class Quiz {
     scope: Scope,
     request: ListRequest,
   ): Promise<CardList & { counts: DueCounts; order: 'exact' | 'approximate' }> {
-    // Ratings need the date, and asking now costs them no request.
-    const [{ round, counts }] = await Promise.all([
-      this.queues.build(scope),
-      this.calendar.today(),
-    ]);
-    const list = await this.list(
-      round.entries().map(({ cardId }) => cardId),
-      request,
-    );
+    const { cardIds, counts, exact } = await this.startRound(scope, request);
+    return {
+      ...(await this.list(cardIds, request)),
+      counts,
+      order: exact ? 'exact' : 'approximate',
+    };
+  }
+
+  /** Builds today's queue. `paging` says which of its cards the caller is about to ask. */
+  async startRound(
+    scope: Scope,
+    paging: Paging = { limit: 1, offset: 0 },
+  ): Promise<{ cardIds: number[]; counts: DueCounts; exact: boolean }> {
+    const { round, counts } = await this.queues.build(scope);
+    const cardIds = round.entries().map(({ cardId }) => cardId);
     this.rounds.add(round);
-    this.rounds.asked(round, cardsOf(list.cards));
-    return { ...list, counts, order: round.exact ? 'exact' : 'approximate' };
+    this.rounds.asked(round, pageOf(cardIds, paging).page);
+    return { cardIds, counts, exact: round.exact };
   }
 
   async inState(
@@ -114,53 +131,77 @@ export class Quiz {
     return this.list(await this.cards.find(`${within} ${STATE_QUERIES[state]}`), request);
   }
 
-  present(cardId: number, withAnswer: boolean): ReturnType<CardViewer['present']> {
-    this.guard.shown(cardId);
-    return this.viewer.present(cardId, withAnswer);
-  }
-
-  /** For a caller that shows a card by itself. */
-  shown(cardId: number): void {
-    this.guard.shown(cardId);
-  }
-
   /** The card that would come next if this one were rated now. */
   following(cardId: number): number | undefined {
     const entries = this.rounds.of(cardId)?.entries();
     return entries?.find((other) => other.cardId !== cardId)?.cardId;
   }
 
-  /** Two requests: one checks this card and the next, one rates and reads back. */
-  async rate({ cardId, rating, next }: RateRequest): Promise<Rated & Partial<Continuation>> {
-    let counts: Promise<DueCounts | Failure> | undefined;
-    const { seen, today, ahead } = await this.guard.once(cardId, rating, async () => {
-      const report = await this.road.run(
-        async () => {
-          const [change, today, ahead] = await Promise.all([
-            this.ratings.plan(cardId, rating),
-            this.calendar.today(),
-            next && this.lookAhead(cardId, next),
-          ]);
-          return { summary: `Rate card ${cardId}`, changes: [change], change, today, ahead };
-        },
-        {
-          readAlong: ({ ahead }) => {
-            counts = ahead && this.decks.dueCounts(ahead.roots).catch(failureAsValue);
-          },
-        },
-      );
-      return { ...report.plan, seen: report.confirmed(report.plan.change) };
-    });
+  /** A view says what it showed, and for how long. For a chat, the server remembers both. */
+  async rate(request: RateRequest): Promise<Rated & Partial<Continuation>> {
+    const { cardId, rating } = request;
+    const isChat = !request.version;
+    const remembered = isChat ? this.shownCards.of(cardId) : {};
+    const version = request.version ?? remembered.version;
+    const milliseconds = request.milliseconds ?? remembered.milliseconds;
+    const record = (): ReturnType<Quiz['record']> =>
+      this.record({ ...request, version, milliseconds });
+    const { seen, ahead, read } = await (version
+      ? record()
+      : this.guard.once(cardId, rating, record));
+    this.shownCards.rated();
     this.rounds.advance(seen.card, seen.dueAgain);
 
-    const rated = await this.ratings.describe(seen, today);
+    const onScreen = await read.onScreen;
+    if (onScreen) await afterWrite(this.reviewer.moveOn(onScreen, seen.card));
+    const today = await read.today;
+    if (today instanceof Failure)
+      currentJob().warn(
+        `The rating is saved, but the card's next date is not known: ${today.message}`,
+      );
+    const rated = await this.ratings.describe(seen, today instanceof Failure ? undefined : today);
     if (!ahead) return rated;
-    const continuation = await this.continue(ahead, seen, await counts).catch(failureAsValue);
-    if (!(continuation instanceof Failure)) return { ...rated, ...continuation };
-    currentJob().warn(
-      `The rating is saved, but the next card is not known: ${continuation.message}`,
+
+    try {
+      const { card, counts } = await this.nextCard(ahead, seen, await read.counts);
+      const next = card ? await this.viewer.list(card) : null;
+      if (card && isChat) this.shownCards.questionShown(card);
+      return { ...rated, next, counts };
+    } catch (error) {
+      const { message } = failureAsValue(error);
+      currentJob().warn(`The rating is saved, but the next card is not known: ${message}`);
+      return rated;
+    }
+  }
+
+  /** Two requests: one checks this card and the next, one rates and reads back. */
+  private async record({ cardId, rating, next, ...showing }: RateRequest): Promise<{
+    seen: Seen<RatingChange>;
+    ahead?: Lookahead;
+    read: ReadAlong;
+  }> {
+    let read!: ReadAlong;
+    const report = await this.road.run(
+      async () => {
+        const [change, ahead, hasReviewer] = await Promise.all([
+          this.ratings.plan(cardId, rating, showing),
+          next && this.lookAhead(cardId, next),
+          this.reviewer.isPossible(),
+        ]);
+        return { summary: `Rate card ${cardId}`, changes: [change], change, ahead, hasReviewer };
+      },
+      {
+        readAlong: ({ ahead, hasReviewer }) => {
+          read = {
+            // After the rating, since over AnkiConnect the day is inferred from the review log.
+            today: this.calendar.today().catch(failureAsValue),
+            counts: ahead && this.decks.dueCounts(ahead.roots).catch(failureAsValue),
+            onScreen: hasReviewer ? this.reviewer.cardOnScreen() : undefined,
+          };
+        },
+      },
     );
-    return rated;
+    return { seen: report.confirmed(report.plan.change), ahead: report.plan.ahead, read };
   }
 
   private async lookAhead(cardId: number, asked: Partial<Scope>): Promise<Lookahead> {
@@ -183,31 +224,26 @@ export class Quiz {
       !(card instanceof Failure) &&
       (entry?.reps === undefined ? card.queue === CardQueue.review : card.reps === entry.reps) &&
       found.roots.some(({ name }) => isWithin(card.deckName, name));
-    if (!unchanged) return found;
-    return {
-      ...found,
-      upcoming: this.viewer.list(card).catch(failureAsValue),
-      upcomingNote: card.note,
-    };
+    return unchanged ? { ...found, upcoming: card } : found;
   }
 
-  private async continue(
-    { scope, round, upcoming, upcomingNote }: Lookahead,
-    { card }: Seen<RatingChange>,
+  private async nextCard(
+    { scope, round, upcoming }: Lookahead,
+    { card: rated }: Seen<RatingChange>,
     counts: DueCounts | Failure | undefined,
-  ): Promise<Continuation> {
-    const again = upcoming === null && round?.has(card.cardId);
-    const next = again ? await this.viewer.list(card) : await upcoming;
-    if (next && counts && !(next instanceof Failure) && !(counts instanceof Failure)) {
+  ): Promise<{ card?: CardInfo; counts: DueCounts }> {
+    const card = upcoming === null && round?.has(rated.cardId) ? rated : upcoming;
+    if (card && counts && !(counts instanceof Failure)) {
       // The rating may have buried a sibling in another top-level deck.
-      if (upcomingNote !== card.note || (await this.cards.matches(next.cardId, ACTIVE))) {
-        this.guard.shown(next.cardId);
-        this.rounds.asked(round, [next.cardId]);
-        return { next, counts };
+      const isSibling = card !== rated && card.note === rated.note;
+      if (!isSibling || (await this.cards.matches(card.cardId, ACTIVE))) {
+        this.rounds.asked(round, [card.cardId]);
+        return { card, counts };
       }
     }
-    const fresh = await this.start(scope, { limit: 1, offset: 0, withAnswer: false });
-    return { next: fresh.cards[0] ?? null, counts: fresh.counts };
+    const fresh = await this.startRound(scope);
+    const [first] = await this.cards.read(fresh.cardIds.slice(0, 1));
+    return { card: first, counts: fresh.counts };
   }
 
   private async list(ids: number[], request: ListRequest): Promise<CardList> {
@@ -216,7 +252,7 @@ export class Quiz {
     const cards = await Promise.all(
       infos.map((card) => this.viewer.list(card, request.withAnswer)),
     );
-    page.forEach((cardId) => this.guard.shown(cardId));
+    for (const card of infos) this.shownCards.questionShown(card);
     return { cards, total: ids.length, returned: cards.length, hasMore };
   }
 }

@@ -3,8 +3,8 @@ import { Failure } from '@/core/failure';
 const REPEAT_WINDOW_MS = 5000;
 
 /**
- * Keeps a rating that arrives twice from counting twice. Anki's state cannot tell: a learning
- * card may be studied again at once.
+ * Keeps a rating that arrives twice from counting twice, for a card that the caller was never shown.
+ * There is then no version to check, and a learning card may be studied again at once.
  */
 export class RatingGuard {
   private readonly underWay = new Set<number>();
@@ -30,8 +30,8 @@ export class RatingGuard {
     }
   }
 
-  /** A card that is shown again may be rated again. */
-  shown(cardId: number): void {
+  /** A rating that was undone may be given again. */
+  forget(cardId: number): void {
     this.recent.delete(cardId);
   }
 }

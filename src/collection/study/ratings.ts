@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { type CardInfo, CardQueue } from '@/anki/replies';
-import { Failure } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { CardReader } from '../cards/card-reader';
-import { stateOf } from '../cards/card-state';
 import { DueDates } from '../cards/due-dates';
 import { isPreview } from '../stats/retention';
+import { unknownIds } from '../unknown-ids';
 import type { RatingChange, Seen } from '../write/change';
 import { afterWrite } from '../write/report';
 import type { AnkiDay } from './anki-day';
+import { CannotRate, type CardVersion, type Obstacle, obstacleTo } from './card-version';
+import type { Showing } from './shown-cards';
 
 const RATING_NAMES = ['Again', 'Hard', 'Good', 'Easy'];
 
@@ -27,28 +28,37 @@ export class Ratings {
     private readonly dueDates: DueDates,
   ) {}
 
-  async plan(cardId: number, rating: number): Promise<RatingChange> {
-    const [, logOf] = await Promise.all([this.studyable(cardId), this.cards.reviews([cardId])]);
+  async plan(cardId: number, rating: number, showing: Showing = {}): Promise<RatingChange> {
+    const { version, milliseconds } = showing;
+    const [{ reps }, logOf] = await Promise.all([
+      this.studyable(cardId, version),
+      this.cards.reviews([cardId]),
+    ]);
     const reviewIds = logOf(cardId).map(({ id }) => id);
-    return { kind: 'rating', cardId, before: { reviewIds }, after: { rating } };
+    return { kind: 'rating', cardId, before: { reviewIds, reps }, after: { rating, milliseconds } };
+  }
+
+  /** The card as it is now, and what would keep a rating of it from being recorded. */
+  async inspect(
+    cardId: number,
+    shown?: CardVersion,
+  ): Promise<{ card?: CardInfo; obstacle?: Obstacle }> {
+    const [[card], isDue] = await Promise.all([
+      this.cards.read([cardId]),
+      this.cards.matches(cardId, 'is:due'),
+    ]);
+    return { card, obstacle: card ? obstacleTo(card, isDue, shown) : 'deleted' };
   }
 
   /** The card, or a failure that says why it cannot be studied now. */
-  async studyable(cardId: number): Promise<CardInfo> {
-    const [card, isDue] = await Promise.all([
-      this.cards.get(cardId),
-      this.cards.matches(cardId, 'is:due'),
-    ]);
-    if (isDue || card.queue === CardQueue.new) return card;
-    const reason = card.queue < 0 ? `is ${stateOf(card)}` : 'is not due yet';
-    throw new Failure(
-      'conflict',
-      `Card ${cardId} ${reason}, so it cannot be rated now.`,
-      'get_due_cards gives the cards that can be.',
-    );
+  async studyable(cardId: number, shown?: CardVersion): Promise<CardInfo> {
+    const { card, obstacle } = await this.inspect(cardId, shown);
+    if (!card) throw shown ? new CannotRate(cardId, 'deleted') : unknownIds('card', [cardId]);
+    if (obstacle) throw new CannotRate(cardId, obstacle);
+    return card;
   }
 
-  async describe(seen: Seen<RatingChange>, today: AnkiDay): Promise<Rated> {
+  async describe(seen: Seen<RatingChange>, today?: AnkiDay): Promise<Rated> {
     const { cardId, interval, due, factor, queue } = seen.card;
     if (queue === CardQueue.suspended)
       currentJob().warn('Anki has suspended this card as a leech.');
@@ -62,7 +72,7 @@ export class Ratings {
 
   private async nextDate(
     { card, review }: Seen<RatingChange>,
-    today: AnkiDay,
+    today?: AnkiDay,
   ): Promise<string | undefined> {
     if (card.queue <= CardQueue.new) return undefined;
     // A preview leaves the card's own date as it was.
@@ -70,6 +80,6 @@ export class Ratings {
       return (await afterWrite(this.dueDates.of([card])))?.get(card.cardId);
     }
     // The log has the wait in days even for a learning step, where `interval` does not.
-    return today.plus(Math.max(review.ivl, 0));
+    return today?.plus(Math.max(review.ivl, 0));
   }
 }

@@ -1,15 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { Capabilities } from '@/anki/capabilities';
 import type { CardInfo } from '@/anki/replies';
 import { type CardPage, cardPageOf } from '@/content/card-page';
 import { sidesOf } from '@/content/card-sides';
 import { existingName } from '@/content/media-names';
 import { mediaTypeOf } from '@/content/media-type';
-import { Failure, failureAsValue, invalid } from '@/core/failure';
+import { Failure, invalid } from '@/core/failure';
 import { CardReader } from '../cards/card-reader';
 import { stageOf } from '../cards/card-state';
 import type { DueCounts } from '../decks/deck-reader';
 import { MediaReader } from '../media/media-reader';
 import { buttonsOf, CardViewer, type ListedCard } from './card-viewer';
+import { type CardVersion, formatVersion, type Obstacle, versionOf } from './card-version';
 import { Quiz } from './quiz';
 import { Ratings } from './ratings';
 
@@ -18,8 +20,12 @@ const PART_BYTES = 540_000;
 /** Anki sends the whole file for each part. */
 const MAX_FILE_BYTES = 10_000_000;
 
+const ALL_KINDS = { includeNew: true, includeLearning: true };
+
 export interface ViewedCard extends CardPage {
   cardId: number;
+  /** A rating names it, so that it is refused if the card has changed. */
+  version: string;
   deckName: string;
   ord: number;
   queue: keyof DueCounts;
@@ -32,7 +38,20 @@ export interface ViewedCard extends CardPage {
 
 export interface Dealt {
   card?: ViewedCard;
-  counts?: DueCounts;
+  counts: DueCounts;
+  /** Where a saved rating can be undone. The server's settings can turn that off. */
+  undo: 'here' | 'inAnki' | 'off';
+}
+
+/** What has become of a card that the view holds. */
+export interface Checked {
+  obstacle?: Obstacle;
+  /** With the obstacle `rated`: the latest rating in Anki's log. */
+  lastRating?: number;
+  /** The card as it is now, if it can still be studied. */
+  current?: ViewedCard;
+  /** The card that would come after it. */
+  card?: ViewedCard;
 }
 
 export interface FilePart {
@@ -51,11 +70,12 @@ export class ViewedCards {
     private readonly cards: CardReader,
     private readonly viewer: CardViewer,
     private readonly media: MediaReader,
+    private readonly capabilities: Capabilities,
   ) {}
 
   async firstQuestion(deck?: string): Promise<{ counts: DueCounts; card: ListedCard | null }> {
     const { counts, cards } = await this.quiz.start(
-      { deck, includeNew: true, includeLearning: true },
+      { deck, ...ALL_KINDS },
       { limit: 1, offset: 0, withAnswer: false },
     );
     return { counts, card: cards[0] ?? null };
@@ -63,18 +83,29 @@ export class ViewedCards {
 
   /** Begins with `first` if that can be studied, as after an undo. */
   async start(deck?: string, first?: number): Promise<Dealt> {
-    const [{ counts, card }, wanted] = await Promise.all([
-      this.firstQuestion(deck),
-      first && this.ratings.studyable(first).catch(failureAsValue),
+    const [{ counts, cardIds }, wanted] = await Promise.all([
+      this.quiz.startRound({ deck, ...ALL_KINDS }),
+      first ? this.studyable(first) : undefined,
     ]);
-    const info =
-      wanted && !(wanted instanceof Failure) ? wanted : card && (await this.cards.get(card.cardId));
-    return { counts, card: info ? await this.deal(info) : undefined };
+    const [card] = wanted ? [wanted] : await this.cards.read(cardIds.slice(0, 1));
+    const undo = (await this.capabilities.has('engine.undoRating')) ? 'here' : 'inAnki';
+    return { counts, undo, card: card && (await this.deal(card)) };
   }
 
-  async after(cardId: number): Promise<Dealt> {
-    const next = this.quiz.following(cardId);
-    return next ? { card: await this.deal(await this.ratings.studyable(next)) } : {};
+  async check(cardId: number, shown?: CardVersion): Promise<Checked> {
+    const nextId = this.quiz.following(cardId);
+    const [{ card, obstacle }, logOf, next] = await Promise.all([
+      this.ratings.inspect(cardId, shown),
+      this.cards.reviews([cardId]),
+      nextId ? this.studyable(nextId) : undefined,
+    ]);
+    const canBeStudied = card && (!obstacle || obstacle === 'edited' || obstacle === 'rescheduled');
+    return {
+      obstacle,
+      lastRating: obstacle === 'rated' ? logOf(cardId).at(-1)?.ease : undefined,
+      current: canBeStudied ? await this.deal(card) : undefined,
+      card: next && (await this.deal(next)),
+    };
   }
 
   async file(name: string, part: number): Promise<FilePart> {
@@ -88,15 +119,20 @@ export class ViewedCards {
     };
   }
 
+  private async studyable(cardId: number): Promise<CardInfo | undefined> {
+    const { card, obstacle } = await this.ratings.inspect(cardId);
+    return obstacle ? undefined : card;
+  }
+
   private async deal(card: CardInfo): Promise<ViewedCard> {
     const { cardId, deckName, ord } = card;
     const template = await this.viewer.templateForSounds(card);
     const { front, back } = sidesOf(card, template);
     const stage = stageOf(card);
-    this.quiz.shown(cardId);
     return {
       ...cardPageOf(card, template),
       cardId,
+      version: formatVersion(versionOf(card)),
       deckName,
       ord,
       queue: stage === 'relearning' ? 'learning' : stage,

@@ -110,11 +110,11 @@ export class Session {
 
   private async load(first?: number): Promise<void> {
     this.upcoming = undefined;
-    const dealt = await fetchData<Dealt & { mayUndo: boolean }>('viewCard', {
+    const dealt = await fetchData<Dealt>('viewCard', {
       deck: this.deck,
       first,
     });
-    this.mayUndo = dealt.mayUndo;
+    this.mayUndo = dealt.undo !== 'off';
     const card = dealt.card && (await prepare(dealt.card));
     this.set({ phase: card ? 'question' : 'finished', card, counts: dealt.counts });
     if (card) await this.preload(card);

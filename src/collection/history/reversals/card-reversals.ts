@@ -129,7 +129,7 @@ export class CardReversals {
     for (const { cardId, before } of changes) {
       if (logs.get(cardId)?.some(({ id }) => id === before.reviewId)) continue;
       if (undo.wasStudiedSince(logs.get(cardId))) undo.leave({ cardId }, STUDIED);
-      else undo.changes.push(await this.rater.plan(cardId, before.rating));
+      else undo.changes.push(await this.rater.plan(cardId, before.rating, before));
     }
   }
 

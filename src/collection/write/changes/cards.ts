@@ -42,8 +42,9 @@ export interface Rescheduling {
 export interface RatingChange {
   kind: 'rating';
   cardId: number;
-  before: { reviewIds: number[] };
-  after: { rating: number };
+  before: { reviewIds: number[]; reps?: number };
+  /** `milliseconds` is the time that the user took, if it is known. */
+  after: { rating: number; milliseconds?: number };
   /** Known afterwards. */
   reviewId?: number;
 }
@@ -51,6 +52,6 @@ export interface RatingChange {
 export interface RatingRemoval {
   kind: 'ratingRemoval';
   cardId: number;
-  before: { rating: number; reviewId: number };
+  before: { rating: number; milliseconds?: number; reviewId: number };
   after: null;
 }

@@ -10,19 +10,17 @@ export class RatingWriter implements Writer<RatingChange> {
   readonly pace = { first: 25, label: 'Rating cards' };
 
   constructor(
-    private readonly anki: AnkiClient,
+    protected readonly anki: AnkiClient,
     private readonly cards: CardReader,
   ) {}
 
   send(changes: RatingChange[]): Promise<unknown>[] {
-    return changes.map(({ cardId, after }) => {
-      const answer = (): Promise<unknown> =>
-        this.anki.call('answerCards', { answers: [{ cardId, ease: after.rating }] });
-      return answer().catch((error: unknown) => {
-        if (error instanceof NotAtTopOfQueue) return answer();
+    return changes.map((change) =>
+      this.answer(change).catch((error: unknown) => {
+        if (error instanceof NotAtTopOfQueue) return this.answer(change);
         throw error;
-      });
-    });
+      }),
+    );
   }
 
   readBack(changes: RatingChange[]): Promise<(Seen<RatingChange> | undefined)[]> {
@@ -43,6 +41,20 @@ export class RatingWriter implements Writer<RatingChange> {
 
   settle(change: RatingChange, { review }: Seen<RatingChange>): RatingChange {
     return { ...change, reviewId: review.id };
+  }
+
+  /** AnkiConnect starts the card's timer itself, so it logs no time. */
+  protected answer({ cardId, after }: RatingChange): Promise<unknown> {
+    return this.anki.call('answerCards', { answers: [{ cardId, ease: after.rating }] });
+  }
+}
+
+/** The engine logs the time taken, and checks in the same step that nobody else has rated the card. */
+@Injectable()
+export class EngineRatingWriter extends RatingWriter {
+  protected override answer({ cardId, before, after }: RatingChange): Promise<unknown> {
+    const { rating: ease, milliseconds = 0 } = after;
+    return this.anki.call('engine.answerCard', { cardId, ease, milliseconds, reps: before.reps });
   }
 }
 

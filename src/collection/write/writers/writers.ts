@@ -25,7 +25,7 @@ import { MediaWriter } from './media-writer';
 import { BulkAdditionWriter, NoteAdditionWriter } from './note-addition-writer';
 import { FieldListWriter, LookWriter, NoteTypeCreationWriter } from './note-type-writers';
 import { EnginePackageWriter, PackageWriter } from './package-writers';
-import { RatingRemovalWriter, RatingWriter } from './rating-writer';
+import { EngineRatingWriter, RatingRemovalWriter, RatingWriter } from './rating-writer';
 import { CardRemovalWriter, NoteRemovalWriter } from './removal-writers';
 import { RestorationWriter, TypeChangeWriter } from './restoration-writers';
 import { Revival } from './revival';
@@ -70,6 +70,7 @@ const PREFERRED: { [K in Kind]?: [ActionName, Type<Writer<ChangeOf<K>>>] } = {
   noteAddition: ['engine.addNotes', BulkAdditionWriter],
   fields: ['engine.updateNotes', BulkFieldsWriter],
   package: ['engine.importPackage', EnginePackageWriter],
+  rating: ['engine.answerCard', EngineRatingWriter],
   burial: ['engine.buryCards', EngineBurialWriter],
   flag: ['cards.setFlags', V1FlagWriter],
 };

@@ -1,5 +1,8 @@
 import { McpController } from '@rekog/mcp-nest';
 import { z } from 'zod';
+import { DAY_MS } from '@/collection/study/anki-day';
+import { CannotRate, parseVersion } from '@/collection/study/card-version';
+import { CardViewer } from '@/collection/study/card-viewer';
 import { Quiz } from '@/collection/study/quiz';
 import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
 
@@ -95,6 +98,8 @@ const rateCard = declareTool({
     next: param.flag,
     deck_name: param.name.optional(),
     include_new: param.flag,
+    version: param.name.optional().describe('Only for views'),
+    time_ms: z.int().min(0).max(DAY_MS).optional().describe('Default: since it was shown'),
   },
   output: {
     cardId: number,
@@ -109,11 +114,15 @@ const rateCard = declareTool({
     next: listedCard.nullable().optional(),
     counts: counts.optional(),
   },
+  failureKeys: (failure) => (failure instanceof CannotRate ? { obstacle: failure.obstacle } : {}),
 });
 
 @McpController()
 export class StudyTools {
-  constructor(private readonly quiz: Quiz) {}
+  constructor(
+    private readonly quiz: Quiz,
+    private readonly viewer: CardViewer,
+  ) {}
 
   @AnkiTool(getDueCards)
   start(input: Input<typeof getDueCards>): Output<typeof getDueCards> {
@@ -132,12 +141,18 @@ export class StudyTools {
 
   @AnkiTool(presentCard)
   present({ card_id, show_answer }: Input<typeof presentCard>): Output<typeof presentCard> {
-    return this.quiz.present(card_id, show_answer);
+    return this.viewer.present(card_id, show_answer);
   }
 
   @AnkiTool(rateCard)
   rate(input: Input<typeof rateCard>): Output<typeof rateCard> {
     const { card_id: cardId, rating, deck_name: deck, include_new: includeNew } = input;
-    return this.quiz.rate({ cardId, rating, next: input.next ? { deck, includeNew } : undefined });
+    return this.quiz.rate({
+      cardId,
+      rating,
+      version: input.version ? parseVersion(input.version) : undefined,
+      milliseconds: input.time_ms,
+      next: input.next ? { deck, includeNew } : undefined,
+    });
   }
 }

@@ -1,6 +1,7 @@
 import { Inject } from '@nestjs/common';
 import { McpController } from '@rekog/mcp-nest';
 import { StudyHistory } from '@/collection/stats/study-history';
+import { parseVersion } from '@/collection/study/card-version';
 import { ViewedCards } from '@/collection/study/viewed-cards';
 import { CONFIG, type Config } from '@/config/config';
 import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
@@ -36,7 +37,13 @@ const viewCard = declareTool({
   ...helper,
   name: 'viewCard',
   toolset: 'study',
-  input: { deck, first: param.id.optional(), after: param.id.optional(), key },
+  input: {
+    deck,
+    first: param.id.optional(),
+    after: param.id.optional(),
+    version: param.name.optional().describe('Of the card in after'),
+    key,
+  },
 });
 
 const viewMedia = declareTool({
@@ -68,9 +75,11 @@ export class ViewTools {
   }
 
   @AnkiTool(viewCard)
-  async card({ deck, first, after }: Input<typeof viewCard>): ForView {
-    const dealt = await (after ? this.cards.after(after) : this.cards.start(deck, first));
-    return { forView: { ...dealt, mayUndo: !refusalOf(undoChange, this.config) } };
+  async card({ deck, first, after, version }: Input<typeof viewCard>): ForView {
+    const shown = version ? parseVersion(version) : undefined;
+    if (after) return { forView: await this.cards.check(after, shown) };
+    const dealt = await this.cards.start(deck, first);
+    return { forView: refusalOf(undoChange, this.config) ? { ...dealt, undo: 'off' } : dealt };
   }
 
   @AnkiTool(viewMedia)

@@ -1,0 +1,48 @@
+// AnkiConnect does not tell the hour at which Anki's day ends, but its searches count days by it.
+import type { Review } from '@/anki/replies';
+import { type AnkiDay, dayEndingAt, DEFAULT_ROLLOVER_HOUR, HOUR_MS } from '../anki-day';
+
+/** All hours, the nearest to Anki's default first. */
+export const LIKELY_HOURS = Array.from({ length: 24 }, (_, i) => {
+  const shift = i % 2 ? (i + 1) / 2 : -i / 2;
+  return (DEFAULT_ROLLOVER_HOUR + shift + 24) % 24;
+});
+
+/** A question for Anki: was this card rated `daysAgo` days ago? */
+export interface Probe {
+  cardId: number;
+  /** Of all the card's ratings. */
+  times: number[];
+  daysAgo: number;
+}
+
+/** One probe for each hour of the clock at which one of these cards was rated. */
+export function probesOf(logs: Map<number, Review[]>): Probe[] {
+  const usual = dayEndingAt(DEFAULT_ROLLOVER_HOUR);
+  const byHour = new Map<number, Probe>();
+  for (const [cardId, log] of logs) {
+    const times = log.flatMap(({ id, ease }) => (ease > 0 ? id : []));
+    for (const time of times) {
+      const daysAgo = usual.daysSince(time);
+      const hour = Math.floor((usual.endsAt - 1 - time) / HOUR_MS) % 24;
+      // A second review of the card around that day would blur the answer.
+      const alone = times.every((t) => t === time || Math.abs(usual.daysSince(t) - daysAgo) > 1);
+      if (daysAgo >= 0 && (alone || !byHour.has(hour)))
+        byHour.set(hour, { cardId, times, daysAgo });
+    }
+  }
+  return [...byHour.values()];
+}
+
+/** Whether Anki would have given these answers to the probes, if today were `day`. */
+export function explains(day: AnkiDay, probes: Probe[], answers: boolean[]): boolean {
+  return probes.every(
+    ({ times, daysAgo }, i) => times.some((time) => day.daysSince(time) === daysAgo) === answers[i],
+  );
+}
+
+/** Whether each of these reviews would fall on a date that Anki lists, if days ended at `hour`. */
+export function fallOn(dates: string[], reviews: Review[], hour: number): boolean {
+  const listed = new Set(dates);
+  return reviews.every(({ id }) => listed.has(dayEndingAt(hour, new Date(id)).date));
+}
