@@ -3,7 +3,8 @@ import { copyFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
-import { type Database, isSchema11, withDatabase } from './database';
+import { withDatabase } from './database';
+import { backdateNoteType, removeNoteType } from './note-types';
 
 export interface PackagedFile {
   name: string;
@@ -18,9 +19,17 @@ interface Content {
   sharedTypeIds: number[];
 }
 
+interface Entries {
+  /** The path of each, by its name in the archive. */
+  databases: Record<string, string>;
+  media: PackagedFile[];
+  meta?: Buffer;
+  /** Whether to compress the databases. Pictures and sound are compressed already. */
+  compress: boolean;
+}
+
 /** Anki's `PackageMetadata` with version 1, which means `collection.anki2` and uncompressed media. */
 const OLDEST_FORMAT = Buffer.from([8, 1]);
-const STORED = { compress: false };
 
 /**
  * Writes a package for AnkiConnect's `importPackage`, which has a different importer behind it
@@ -29,46 +38,47 @@ const STORED = { compress: false };
  * - The older reads `collection.anki21`. It needs every note type, and skips one that is not newer.
  * - The newer reads what `meta` names. It merges every note type that it is given, and needs no shared one.
  */
-export async function writeArchive(path: string, content: Content): Promise<void> {
+export async function writeForImport(path: string, content: Content): Promise<void> {
   const { database: forOlder, media, sharedTypeIds } = content;
   const forNewer = `${forOlder}.newer`;
-  withDatabase(forOlder, (database) => backdateTypes(database, sharedTypeIds));
+  withDatabase(forOlder, (database) =>
+    sharedTypeIds.forEach((id) => backdateNoteType(database, id)),
+  );
   await copyFile(forOlder, forNewer);
-  withDatabase(forNewer, (database) => removeTypes(database, sharedTypeIds));
+  withDatabase(forNewer, (database) => sharedTypeIds.forEach((id) => removeNoteType(database, id)));
+  const databases = { 'collection.anki21': forOlder, 'collection.anki2': forNewer };
+  await writeArchive(path, { databases, media, meta: OLDEST_FORMAT, compress: false });
+}
 
+/** Writes a package for the user to keep or to share. */
+export function writeForExport(
+  path: string,
+  database: string,
+  media: PackagedFile[],
+): Promise<void> {
+  return writeArchive(path, {
+    databases: { 'collection.anki21': database },
+    media,
+    compress: true,
+  });
+}
+
+async function writeArchive(
+  path: string,
+  { databases, media, meta, compress }: Entries,
+): Promise<void> {
   const zip = new ZipFile();
   const output = zip.outputStream as Readable;
   const fail = (error: Error): unknown => output.destroy(error);
   zip.on('error', fail);
-  zip.addBuffer(OLDEST_FORMAT, 'meta');
-  zip.addFile(forOlder, 'collection.anki21', STORED);
-  zip.addFile(forNewer, 'collection.anki2', STORED);
+  if (meta) zip.addBuffer(meta, 'meta');
+  for (const [name, file] of Object.entries(databases)) zip.addFile(file, name, { compress });
   zip.addBuffer(Buffer.from(JSON.stringify({ ...media.map(({ name }) => name) })), 'media');
   media.forEach((file, index) =>
-    zip.addReadStreamLazy(String(index), STORED, (give) => {
+    zip.addReadStreamLazy(String(index), { compress: false }, (give) => {
       file.open().then((stream) => give(null, stream.on('error', fail)), fail);
     }),
   );
   zip.end();
   await pipeline(output, createWriteStream(path));
-}
-
-function backdateTypes(database: Database, ids: number[]): void {
-  for (const id of ids) {
-    database.exec(
-      isSchema11(database)
-        ? `update col set models = json_set(models, '$."${id}".mod', 0)`
-        : `update notetypes set mtime_secs = 0 where id = ${id}`,
-    );
-  }
-}
-
-function removeTypes(database: Database, ids: number[]): void {
-  for (const id of ids) {
-    database.exec(
-      isSchema11(database)
-        ? `update col set models = json_remove(models, '$."${id}"')`
-        : `delete from notetypes where id = ${id}`,
-    );
-  }
 }

@@ -1,5 +1,5 @@
 // The decks in a collection's database, in both of Anki's schemas.
-import { PbfReader } from 'pbf';
+import { PbfReader, PbfWriter } from 'pbf';
 import { type Database, isSchema11, select } from './database';
 
 export interface StoredDeck {
@@ -10,6 +10,9 @@ export interface StoredDeck {
   description: string;
   isMarkdown: boolean;
 }
+
+/** No importer assigns or overwrites it. */
+export const DEFAULT_PRESET = 1;
 
 /** Field numbers in Anki's `Deck.KindContainer` and `Deck.Normal` messages. */
 const NORMAL_DECK = 1;
@@ -46,7 +49,52 @@ function readNormalDeck(field: number, deck: StoredDeck, reader: PbfReader): voi
 export function neutralDeck({ id, name, description, isMarkdown }: StoredDeck): object {
   const none = [0, 0];
   return {
-    ...{ id, name, desc: description, md: isMarkdown, conf: 1, dyn: 0, mod: 0, usn: 0 },
+    ...{
+      id,
+      name,
+      desc: description,
+      md: isMarkdown,
+      conf: DEFAULT_PRESET,
+      dyn: 0,
+      mod: 0,
+      usn: 0,
+    },
     ...{ collapsed: false, lrnToday: none, revToday: none, newToday: none, timeToday: none },
   };
+}
+
+/** Makes the deck of this id one that changes nothing when it is imported over the given deck. */
+export function replaceDeck(database: Database, deck: StoredDeck): void {
+  if (isSchema11(database)) {
+    const json = JSON.stringify(neutralDeck(deck));
+    database.run('update col set decks = json_set(decks, ?, json(?))', [`$."${deck.id}"`, json]);
+  } else {
+    database.run('update decks set kind = ? where id = ?', [encodeNormalDeck(deck), deck.id]);
+  }
+}
+
+export function useDefaultPreset(database: Database, deckId: number): void {
+  if (isSchema11(database)) {
+    database.run('update col set decks = json_set(decks, ?, ?)', [
+      `$."${deckId}".conf`,
+      DEFAULT_PRESET,
+    ]);
+  } else {
+    // Of two protobuf messages in a row, the later one's values win and the earlier one's others stay.
+    database.run('update decks set kind = unhex(hex(kind) || hex(?)) where id = ?', [
+      encodeNormalDeck({}),
+      deckId,
+    ]);
+  }
+}
+
+function encodeNormalDeck({ description, isMarkdown }: Partial<StoredDeck>): Uint8Array {
+  const writer = new PbfWriter();
+  const writeFields = (): void => {
+    writer.writeVarintField(FIELD.presetId, DEFAULT_PRESET);
+    if (description) writer.writeStringField(FIELD.description, description);
+    if (isMarkdown) writer.writeBooleanField(FIELD.isMarkdown, true);
+  };
+  writer.writeMessage(NORMAL_DECK, writeFields, null);
+  return writer.finish();
 }

@@ -65,16 +65,26 @@ export function readDestination(collection: Database): Destination {
   };
 }
 
-export function noteIdsByGuid(
-  collection: Database,
-  notes: { guid: string }[],
-): Map<string, number> {
-  const rows = select<{ guid: string; id: number }>(
+export interface NoteIds {
+  noteId: number;
+  /** By `ord`. */
+  cardIds: Map<number, number>;
+}
+
+export function idsByGuid(collection: Database, notes: { guid: string }[]): Map<string, NoteIds> {
+  const rows = select<{ guid: string; noteId: number; ord: number; cardId: number }>(
     collection,
-    'select guid, id from notes where guid in (select value from json_each(?))',
+    `select guid, n.id noteId, ord, c.id cardId from notes n left join cards c on c.nid = n.id
+      where guid in (select value from json_each(?))`,
     notes.map(({ guid }) => guid),
   );
-  return new Map(rows.map(({ guid, id }) => [guid, id]));
+  const found = new Map<string, NoteIds>();
+  for (const { guid, noteId, ord, cardId } of rows) {
+    const ids = found.get(guid) ?? { noteId, cardIds: new Map<number, number>() };
+    if (cardId) ids.cardIds.set(ord, cardId);
+    found.set(guid, ids);
+  }
+  return found;
 }
 
 export function writeNoteDatabase(

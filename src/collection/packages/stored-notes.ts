@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
 import { groupBy, unique } from '@/core/lists';
 import { CollectionFile } from './collection-file';
-import type { WholeNote } from './note-database';
+import type { NoteIds, WholeNote } from './note-database';
 
 export interface StoredCard {
   /** FSRS memory and the like, in Anki's own form. */
@@ -57,19 +57,26 @@ export class StoredNotes {
   }
 
   /**
-   * Adds notes exactly as given, by importing a package. Their note types must exist. An id that is
-   * taken is raised by 999 until it is free. Gives the id of each added note by its guid, which leaves
-   * out a guid that the collection had already; or `undefined`, with nothing sent, if Anki is elsewhere.
+   * Adds notes as given, but with new ids, by importing a package. Their note types must exist. A note
+   * whose guid the collection has is left out. Gives `undefined`, with nothing sent, if Anki is elsewhere.
    */
-  async add(notes: WholeNote[]): Promise<Map<string, number> | undefined> {
-    const [{ noteIdsByGuid, readDestination, writeNoteDatabase }, { writeArchive }] =
-      await Promise.all([import('./note-database.js'), import('./archive-writer.js')]);
-    const destination = await this.file.read((copy) => ({
-      ...readDestination(copy),
-      held: noteIdsByGuid(copy, notes),
-    }));
-    if (!destination) return undefined;
-    const missing = notes.filter(({ guid }) => !destination.held.has(guid));
+  async add(notes: WholeNote[]): Promise<Map<string, NoteIds> | undefined> {
+    const [
+      { idsByGuid, readDestination, writeNoteDatabase },
+      { withFreshIds },
+      { writeForImport },
+    ] = await Promise.all([
+      import('./note-database.js'),
+      import('./fresh-ids.js'),
+      import('./archive-writer.js'),
+    ]);
+    const prepared = await this.file.read((copy) => {
+      const held = idsByGuid(copy, notes);
+      const missing = notes.filter(({ guid }) => !held.has(guid));
+      return { destination: readDestination(copy), missing: withFreshIds(copy, missing) };
+    });
+    if (!prepared) return undefined;
+    const { destination, missing } = prepared;
     if (missing.length === 0) return new Map();
 
     const sharedTypeIds = unique(missing.map(({ noteTypeId }) => noteTypeId));
@@ -77,15 +84,15 @@ export class StoredNotes {
     await this.file.inSharedFolder(async (folder) => {
       const [database, path] = [join(folder, 'notes'), join(folder, 'notes.apkg')];
       writeNoteDatabase(database, missing, noteTypes, destination);
-      await writeArchive(path, { database, media: [], sharedTypeIds });
+      await writeForImport(path, { database, media: [], sharedTypeIds });
       await this.anki.call('importPackage', { path });
     });
     return (await this.idsByGuid(missing)) ?? new Map();
   }
 
-  /** The id of each of these notes that the collection has, by guid. `undefined` if Anki is elsewhere. */
-  async idsByGuid(notes: { guid: string }[]): Promise<Map<string, number> | undefined> {
-    const { noteIdsByGuid } = await import('./note-database.js');
-    return this.file.read((copy) => noteIdsByGuid(copy, notes));
+  /** The ids of each of these notes that the collection has. `undefined` if Anki is elsewhere. */
+  async idsByGuid(notes: { guid: string }[]): Promise<Map<string, NoteIds> | undefined> {
+    const { idsByGuid } = await import('./note-database.js');
+    return this.file.read((copy) => idsByGuid(copy, notes));
   }
 }
