@@ -2,14 +2,27 @@
 
 const OPENER = String.raw`\{\{c(,?\d[\d,]{0,200})::`;
 const SIGNS = new RegExp(String.raw`${OPENER}|\}\}`, 'g');
-const SIGNS_AND_BRACES = new RegExp(String.raw`${OPENER}|\}+|:{2,3}|[{[\]()]|&#125;`, 'g');
+const SIGNS_AND_BRACES = new RegExp(String.raw`${OPENER}|\}+|:{2,}|[{[\]()]|&#125;`, 'g');
 const OCCLUSION = 'image-occlusion:';
 /** Anki drops a cloze that is nested deeper. */
 const MAX_DEPTH = 10;
+/** That of Anki 24.11. */
+const OLDEST_MAX_DEPTH = 3;
 
-/** An opener, or a slip in one: `{{c2:`, `{{C1::`, `{{ c1 ::`, `{c1::`, `{{c::`, `{{1::`. */
-const OPENER_OR_SLIP =
-  /[{｛] ?[{｛](?:\s|&nbsp;|<\w+>){0,3}(?:[cсｃ][\s,]{0,3}\p{Nd}|(?:c[a-z#]?|cloze ?\d*|\d{1,3})\s?[:：]{2})|(?:\{|\[\[|\(\()c\d[\d,]*::/iu;
+/** An opener, or a slip in one. Not `{{c1, c2}}` or `{{ c1 }}`, which are code. */
+const OPENER_OR_SLIP = new RegExp(
+  [
+    // `{{c2:`, `{{C1::`, `{{ c1 ::`, `{{c1 Paris`, `{{c1,c2::`, and a Cyrillic or wide c.
+    /[{｛] ?[{｛](?:\s|&nbsp;|<\w+>){0,3}[cсｃ][ ,]?\p{Nd}{1,9}(?:, ?c?\d{1,9}){0,50},?(?:\s|&nbsp;|<\/\w+>){0,3}(?:[:：;；|]+|\p{L})/u,
+    // `{{c::`, `{{cN::`, `{{cloze::`, `{{1::`.
+    /\{\{ ?(?:c[a-z#]?|cloze ?\d*|\d{1,3}) ?::/,
+    // `{c1::`, `[[c1::`, `((c1::`.
+    /(?:\{|\[\[|\(\()c\d[\d,]*::/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'iu',
+);
 
 export interface ClozePart {
   /** A `hint` includes its `::`. A `mask` is the shape of an image occlusion. */
@@ -107,17 +120,48 @@ function joined(parts: ClozePart[]): string {
   return parts.map(({ text }) => text).join('');
 }
 
-/** The first thing in a field that looks like a cloze, and that Anki would not hide. */
+/** The start of the first thing in a field that looks like a cloze, and that Anki would not hide. */
 export function mistypedCloze(field: string): string | undefined {
   if (!hasCloze(field)) return undefined;
   const parts = clozeParts(field);
-  for (const [index, { kind, text, start }] of parts.entries()) {
+  for (const [index, { kind, text }] of parts.entries()) {
     const isZero = kind === 'open' && numbersIn(text).length === 0;
-    if (isZero && parts[index + 1]?.kind !== 'mask') return field.slice(start, start + 30);
-    const slip = kind === 'open' ? -1 : text.search(OPENER_OR_SLIP);
-    if (slip >= 0) return text.slice(slip, slip + 30);
+    if (isZero && parts[index + 1]?.kind !== 'mask') return text;
+    const slip = kind !== 'open' && OPENER_OR_SLIP.exec(text);
+    if (slip) return slip[0];
   }
-  return undefined;
+  if (!hasUnclosedDeletion(field)) return undefined;
+  return parts.findLast(({ kind, depth }) => kind === 'open' && depth === 1)?.text;
+}
+
+/** A kind of cloze that only newer versions of Anki read. */
+export interface NewerForm {
+  /** A field from which an Anki that reads the form makes a card, and any other makes none. */
+  sample: string;
+  name: string;
+  instead: string;
+}
+
+export function newerFormsIn(field: string): NewerForm[] {
+  if (!field.includes('{{c')) return [];
+  const openers = clozeParts(field).filter(({ kind }) => kind === 'open');
+  const depth = openers.reduce((deepest, opener) => Math.max(deepest, opener.depth), 0);
+  const forms: NewerForm[] = [];
+  if (openers.some(({ text }) => text.includes(','))) {
+    forms.push({
+      sample: '{{c1,2::x}}',
+      name: 'a cloze with several numbers, such as {{c1,2::x}}',
+      instead: 'Write {{c1::{{c2::x}}}}, which makes the same cards.',
+    });
+  }
+  if (depth > OLDEST_MAX_DEPTH) {
+    forms.push({
+      sample: `${'{{c0::'.repeat(depth - 1)}{{c1::x${'}}'.repeat(depth)}`,
+      name: `clozes that are nested ${depth} deep`,
+      instead: `Nest them ${OLDEST_MAX_DEPTH} deep at most.`,
+    });
+  }
+  return forms;
 }
 
 /** A stretch of a text in which `::` and `}}` are not meant as cloze signs. */
@@ -136,8 +180,9 @@ interface OpenCloze {
   hasHint: boolean;
 }
 
-/** Around `::`, the marks of a name in C++ or Rust: `std::sort`, `Vec::new()`, `a::b::c`. */
-const CODE_PATH = /(?<=\bstd)::\w|(?<=\w::\w{1,80})::\w|::~?\w{1,80}(?:\(\)|<[A-Z]|::\w)/y;
+/** Around `::`, the marks of a name in C++ or Rust: `std::sort`, `Vec::new()`, `Rc::try_unwrap`, `a::b::c`. */
+const CODE_PATH =
+  /(?<=\bstd)::\w|(?<=(?<!\{c[\d,]{1,20})::\w{1,80})::\w|::~?\w{1,80}(?:\((?!s\))|<[A-Z]|::\w|(?<=[a-z]_[a-z]+)\b)/y;
 
 /**
  * The places of each `}` and `:` that belongs to an answer, but with which Anki would end the cloze or

@@ -1,5 +1,5 @@
 import type { NoteType } from '@/anki/replies';
-import { clozeNumbers, hasUnclosedDeletion } from '@/content/cloze';
+import { clozeNumbers, hasUnclosedDeletion, mistypedCloze } from '@/content/cloze';
 import { isBlank, unstorableCharacter } from '@/content/fields';
 import { fold, matchName } from '@/content/names';
 import { countsAsFilled, replacementsIn } from '@/content/template';
@@ -7,6 +7,7 @@ import { type Failure, invalid } from '@/core/failure';
 import type { NamedNoteType } from '../note-types/note-type-reader';
 
 const LAST_CLOZE = 500;
+const CODE = /<code\b[^]*?(?:<\/code>|$)/g;
 
 type Fields = ReadonlyMap<string, string>;
 
@@ -58,6 +59,17 @@ export function flawIn(fields: Fields, type: NoteType): Failure | undefined {
       return invalid(`A cloze deletion in "${unclosed}" is never closed.`, 'End it with }}.');
     if (Math.max(...clozeCardsOf(fields, type)) > LAST_CLOZE)
       return invalid(`Cloze numbers go up to ${LAST_CLOZE}.`);
+  }
+  for (const [name, text] of fields) {
+    // Outside a cloze field, code may show how a cloze is written.
+    const slip = mistypedCloze(clozeFields.includes(name) ? text : text.replace(CODE, ''));
+    if (slip === undefined) continue;
+    return invalid(
+      `"${slip}" in "${name}" is not a cloze that Anki reads, so the card would show the answer.`,
+      'Write {{c1::the answer}}, in a cloze field. If it is meant as text, write each { as &#123;.',
+    );
+  }
+  if (type.isCloze) {
     return withDeletions.length > 0
       ? undefined
       : invalid(
