@@ -1,13 +1,11 @@
 import { unstorableCharacter } from '@/content/fields';
 import type { Conversion } from '@/content/markup/convert';
-import { currentJob } from '@/core/job';
 
 export const FORMATS = ['auto', 'html', 'markdown', 'text'] as const;
 export type Format = (typeof FORMATS)[number];
 
-type Converters = typeof import('@/content/markup/convert');
-
-const MARKDOWN_SIGNS: Conversion[] = ['code', 'maths', 'bold', 'lists'];
+type Converters = typeof import('@/content/markup/convert') &
+  typeof import('@/content/markup/edit');
 
 /** Turns one call's field text into HTML, and keeps count of what it converted. */
 export class Formatter {
@@ -15,11 +13,15 @@ export class Formatter {
 
   private constructor(
     private readonly converters: Converters,
-    private readonly format: Format | undefined,
+    private readonly format: Format,
   ) {}
 
-  static async of(format: Format | undefined): Promise<Formatter> {
-    return new Formatter(await import('../../content/markup/convert.js'), format);
+  static async of(format: Format = 'auto'): Promise<Formatter> {
+    const [convert, edit] = await Promise.all([
+      import('../../content/markup/convert.js'),
+      import('../../content/markup/edit.js'),
+    ]);
+    return new Formatter({ ...convert, ...edit }, format);
   }
 
   /** For the result. */
@@ -27,30 +29,16 @@ export class Formatter {
     return this.kinds.size > 0 ? [...this.kinds] : undefined;
   }
 
-  /** For a new note, where the default is `auto`. Text that Anki cannot store is left for the checks to name. */
-  html(text: string, format = this.format ?? 'auto'): string {
+  /** For a new note. Text that Anki cannot store is left for the checks to name. */
+  html(text: string, format = this.format): string {
     if (format === 'html' || unstorableCharacter(text)) return text;
     const { fromAnything, fromMarkdown, fromText } = this.converters;
     return { auto: fromAnything, markdown: fromMarkdown, text: fromText }[format](text, this.kinds);
   }
 
-  /** For an edit, where the default is `html`, since the text usually came from the note. */
+  /** For a field that holds `old`. With `auto`, what the text still has of that stays byte for byte. */
   edited(text: string, old: string): string {
-    if (this.format) return this.html(text);
-    const had = this.signsIn(old);
-    const signs = this.signsIn(text).filter((sign) => !had.includes(sign));
-    if (signs.length > 0) {
-      currentJob().warn(
-        `The new text looks like Markdown (${signs.join(', ')}), which Anki shows raw. To convert it, send it again with format: "auto".`,
-      );
-    }
-    return text;
-  }
-
-  private signsIn(text: string): Conversion[] {
-    const found = new Set<Conversion>();
-    if (/[`$*\n]/.test(text) && !unstorableCharacter(text))
-      this.converters.fromAnything(text, found);
-    return MARKDOWN_SIGNS.filter((sign) => found.has(sign));
+    if (this.format !== 'auto' || unstorableCharacter(text)) return this.html(text);
+    return this.converters.fromEdit(text, old, this.kinds);
   }
 }

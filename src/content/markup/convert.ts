@@ -1,172 +1,104 @@
+/**
+ * Turns what was typed into the HTML that Anki stores. Its law: no letter, digit or sign that the writer
+ * meant to be seen is lost or changed, and lines and indentation stay. What could be plain text stays so.
+ */
 import { DomUtils, parseDocument } from 'htmlparser2';
-import MarkdownIt from 'markdown-it';
-import { invalid } from '@/core/failure';
-import { withinTime } from '@/core/time-limit';
+import { clozeParts, signsInAnswers, type Stretch } from '../cloze';
 import { unstorableCharacter } from '../fields';
-import { escapeAll, escapeBare } from './html';
-import { type Conversion, Shield } from './shield';
+import { convertBlocks } from './blocks';
+import type { Context, Conversion } from './context';
+import { asEntity, escapeAll } from './html';
+import { convertInline } from './inline';
+import { keepLines } from './lines';
+import { Placeholders } from './placeholders';
+import { markAsAnswer, showAnswerSigns, spanToHtml, stretchOf } from './span-html';
+import { spansIn } from './spans';
 
-export type { Conversion } from './shield';
+export type { Conversion } from './context';
 
-const MAX_PASSES = 4;
-const LONG_TEXT = 10_000;
-const TIME_LIMIT_MS = 2000;
-const INNERMOST_CLOZE = /(\{\{c\d[\d,]*::)((?:(?!\{\{c\d[\d,]*::)[^])*?)\}\}/g;
-const LIST_ITEM = /^ {0,3}([-*+]|\d{1,3}[.)]) +\S/;
-
-/** Not in `x**2 + y**2`. The second form is for an ending, as in `habl**o**`. */
-const BOLD =
-  /(?<![*A-Za-z\d)\]])\*\*(?![\s*/])([^\n]+?)(?<![\s*/(])\*\*(?![*\d])|(?<=[A-Za-z]{2})\*\*(\p{L}+)\*\*(?![*\p{L}\d])/gu;
-
-const full = new MarkdownIt({ breaks: true });
-// A link may hold a shielded piece, which encoding would destroy.
-full.normalizeLink = (url) => url;
-
-const lists = new MarkdownIt('zero').enable('list');
-
-type Render = (text: string, shield: Shield, converted: Set<Conversion>) => string;
+/** A text without any of these is its own HTML. */
+const SIGNS = /[`$*_~<>&\n\t\\]|\]\(|\{\{|^ {2}|^ ?[#+-]/;
+/** The signs with which prose could be taken for markup. */
+const MARKUP_SIGNS = /[`$*_~]|\](?=\()|(?<!&)#/g;
 
 export function fromText(text: string, converted: Set<Conversion>): string {
-  const html = escapeAll(text);
-  if (html !== text) converted.add('escaping');
-  return withBreaks(html, converted).replace(/(?<=^|<br>| ) +/g, (spaces) =>
-    '&nbsp;'.repeat(spaces.length),
-  );
+  const marked = markAsAnswer(text, signsInAnswers(text)).replaceAll('\r\n', '\n');
+  const html = showAnswerSigns(escapeAll(marked));
+  if (html !== marked) converted.add('escaping');
+  if (text.includes('\n')) converted.add('line breaks');
+  return html
+    .replaceAll('\t', '    ')
+    .replace(/(?<=^| ) /gm, '&nbsp;')
+    .replaceAll('\n', '<br>');
 }
 
 export function fromMarkdown(text: string, converted: Set<Conversion>): string {
-  return convert(text, converted, renderMarkdown);
+  return SIGNS.test(text) ? convert(text, 'markdown', converted) : text;
 }
 
-/** Converts only what cannot mean anything else. It goes on until nothing changes, so twice equals once. */
+/** Converts what cannot well mean anything else. Converting the result again changes nothing. */
 export function fromAnything(text: string, converted: Set<Conversion>): string {
-  let html = text;
-  for (let pass = 0; pass < MAX_PASSES && /[`$*<>&\n\\]/.test(html); pass++) {
-    const before = html;
-    html = convert(html, converted, renderPlainSigns);
-    if (html === before) break;
-  }
-  return html;
+  if (!SIGNS.test(text)) return text;
+  const html = convert(text, 'auto', converted);
+  if (html === text || convert(html, 'auto', new Set()) === html) return html;
+  // Signs that were left as text, on two lines say, would pair up in the HTML.
+  return convert(text, 'auto', converted, (prose) => prose.replace(MARKUP_SIGNS, asEntity));
 }
 
-/** Each sign that is never closed costs a scan of the rest, which adds up only in a long text. */
-function convert(source: string, converted: Set<Conversion>, render: Render): string {
-  const work = (): string => convertByCloze(source, converted, render);
-  const html = source.length < LONG_TEXT ? work() : withinTime(TIME_LIMIT_MS, work);
-  if (html !== undefined) return html;
-  throw invalid(
-    'Converting the markup of a field was stopped after the limit of 2 seconds.',
-    'Pass format: "html" or "text".',
-  );
+function convert(
+  typed: string,
+  format: Context['format'],
+  converted: Set<Conversion>,
+  escapeSigns = (prose: string): string => prose,
+): string {
+  const context = { format, converted, escapeSigns, placeholders: new Placeholders() };
+  const text = withClozesHeld(withSpansHeld(typed.replaceAll('\r\n', '\n'), context), context);
+  const html = keepLines(convertBlocks(text, context), converted);
+  return showAnswerSigns(context.placeholders.restore(html));
+}
+
+/** Puts placeholders for code, maths and HTML. From here on, Anki and the writer agree on the clozes. */
+function withSpansHeld(typed: string, context: Context): string {
+  const spans = spansIn(typed, context.format === 'markdown');
+  const stretches = spans.flatMap((span): Stretch | [] => stretchOf(span, typed) ?? []);
+  const places = typed.includes('{{') ? signsInAnswers(typed, stretches) : [];
+  if (places.length > 0) context.converted.add('escaping');
+  const marked = markAsAnswer(typed, places);
+
+  let [text, at] = ['', 0];
+  for (const span of spans) {
+    const { html, kind } = spanToHtml(span, marked, context.converted);
+    text += marked.slice(at, span.start) + context.placeholders.hold(html, kind);
+    at = span.end;
+  }
+  return text + marked.slice(at);
 }
 
 /** Each cloze is converted by itself, so that no markup reaches across its edge. */
-function convertByCloze(source: string, converted: Set<Conversion>, render: Render): string {
-  const shield = new Shield(converted);
-  let text = shield.cover(source.replaceAll('\r\n', '\n'));
-  for (let before = ''; before !== text;) {
-    before = text;
-    text = text.replace(INNERMOST_CLOZE, (_, start: string, content: string) => {
-      const inner = render === renderMarkdown && !content.includes('\n') ? renderLine : render;
-      return shield.hold(`${start}${shield.uncover(inner(content, shield, converted), true)}}}`);
-    });
-  }
-  return shield.uncover(render(text, shield, converted));
-}
-
-function renderMarkdown(text: string, shield: Shield, converted: Set<Conversion>): string {
-  const tokens = full.parse(text, {});
-  // One paragraph needs no wrapper, and nor does one that is a block already.
-  for (const [index, token] of tokens.entries()) {
-    if (token.type !== 'inline' || tokens[index - 1]?.type !== 'paragraph_open') continue;
-    const hasBlock = shield.kindsIn(token.content).has('block');
-    if (tokens.length === 3 || hasBlock || shield.isPreformatted(token.content)) {
-      for (const edge of [tokens[index - 1], tokens[index + 1]]) if (edge) edge.hidden = true;
-    }
-    for (const child of (hasBlock && token.children) || []) {
-      if (child.type === 'softbreak') Object.assign(child, { type: 'text', content: ' ' });
-    }
-  }
-  return tidy(full.renderer.render(tokens, full.options, {}), text, converted);
-}
-
-function renderLine(text: string, _: Shield, converted: Set<Conversion>): string {
-  return tidy(full.renderInline(text), text, converted);
-}
-
-function tidy(rendered: string, source: string, converted: Set<Conversion>): string {
-  const html = rendered
-    .replace(/(<pre><code>[^]*?<\/code>)|(?<=>)\n|\n(?=<)|\n$/g, '$1')
-    .replace(/(<[^>]*>)|&quot;/g, (_, tag?: string) => tag ?? '"');
-  if (html !== source) converted.add('markdown');
-  return html;
-}
-
-function renderPlainSigns(text: string, shield: Shield, converted: Set<Conversion>): string {
-  const inline = (source: string): string => {
-    const escaped = escapeBare(source);
-    const bold = escaped.replace(BOLD, (whole, phrase?: string, ending?: string) =>
-      shield.kindsIn(whole).has('block') ? whole : `<b>${phrase ?? ending}</b>`,
-    );
-    if (escaped !== source) converted.add('escaping');
-    if (bold !== escaped) converted.add('bold');
-    return bold;
+function withClozesHeld(text: string, context: Context): string {
+  const { placeholders, converted } = context;
+  const convertPart = (part: string): string => {
+    const html = part.includes('\n') ? convertBlocks(part, context) : convertInline(part, context);
+    return keepLines(html, converted);
   };
-  // Where the field lays itself out in HTML, the ends of its lines mean nothing.
-  if (shield.has('block')) return inline(text);
-
-  const runs = lineRuns(text).map(({ isList, lines }) => {
-    if (isList) return renderList(lines.join('\n'), inline, converted);
-    const prose = inline(lines.join('\n'));
-    return shield.has('tag') || shield.has('codeElement')
-      ? prose
-      : withBreaks(shield.closeUpBlocks(prose), converted);
-  });
-  return runs.join('');
-}
-
-function renderList(
-  source: string,
-  inline: (text: string) => string,
-  converted: Set<Conversion>,
-): string {
-  converted.add('lists');
-  const parts = lists
-    .parse(source, {})
-    .map(({ type, tag, nesting, content, attrs }, index, tokens) => {
-      if (type === 'inline') return inline(content).replaceAll('\n', '<br>');
-      if (tag === 'p') return tokens[index - 1]?.type === 'paragraph_close' ? '<br>' : '';
-      const start = attrs?.[0] ? ` start="${attrs[0][1]}"` : '';
-      return nesting > 0 ? `<${tag}${start}>` : `</${tag}>`;
-    });
-  return parts.join('');
-}
-
-/** A list is two items or more, with what is indented under them. The blank lines around it go. */
-function lineRuns(text: string): { isList: boolean; lines: string[] }[] {
-  const lines = text.split('\n');
-  const runs: { isList: boolean; lines: string[] }[] = [];
-  for (let at = 0; at < lines.length;) {
-    let end = at;
-    const goesOn = (line = ''): boolean =>
-      LIST_ITEM.test(line) || (end > at && /^\s+\S/.test(line));
-    while (goesOn(lines[end]) || (end > at && lines[end]?.trim() === '' && goesOn(lines[end + 1])))
-      end++;
-    const isList =
-      lines.slice(at, end).filter((line) => LIST_ITEM.test(line.trimStart())).length > 1;
-    const taken = lines.slice(at, (at = isList ? end : Math.max(end, at + 1)));
-    const last = runs.at(-1);
-    if (isList && last?.lines.at(-1)?.trim() === '') last.lines.pop();
-    if (!isList && last?.isList && taken[0]?.trim() === '') continue;
-    if (!isList && last && !last.isList) last.lines.push(...taken);
-    else runs.push({ isList, lines: taken });
+  const open: { html: string; outside: string }[] = [];
+  let current = '';
+  for (const { kind, text: part } of clozeParts(text)) {
+    const cloze = open.at(-1);
+    if (kind === 'open') {
+      open.push({ html: part, outside: current });
+      current = '';
+    } else if (kind === 'text' || !cloze) {
+      current += part;
+    } else {
+      const rest = kind === 'hint' ? `::${convertPart(part.slice(2))}` : part;
+      cloze.html += convertPart(current) + rest;
+      current = kind === 'close' ? cloze.outside + placeholders.hold(cloze.html, 'content') : '';
+      if (kind === 'close') open.pop();
+    }
   }
-  return runs;
-}
-
-function withBreaks(text: string, converted: Set<Conversion>): string {
-  if (text.includes('\n')) converted.add('line breaks');
-  return text.replace(/\r?\n/g, '<br>');
+  const unclosed = open.map(({ html, outside }) => outside + placeholders.hold(html, 'content'));
+  return unclosed.join('') + current;
 }
 
 /** The source of each picture in a piece of Markdown. */
