@@ -2,11 +2,12 @@ import { Injectable } from '@nestjs/common';
 import type { NoteInfo } from '@/anki/replies';
 import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
-import { unique } from '@/core/lists';
+import { listSome, unique } from '@/core/lists';
 import { CardReader } from './cards/card-reader';
 import { DeckReader } from './decks/deck-reader';
 import { NoteReader } from './notes/note-reader';
 import { explainNoMatch } from './search-hints';
+import { ShownIds } from './shown-ids';
 import { unknownIds } from './unknown-ids';
 
 const MAX_SELECTED = 100_000;
@@ -22,11 +23,15 @@ export interface NoteSelection extends Selection {
 
 export interface CardSelection extends Selection {
   cards?: number[];
+  /** Stands for all cards of these notes. */
+  notes?: number[];
 }
 
 /** What a write is for: the ids given, or those that a search finds. */
 @Injectable()
 export class Selector {
+  readonly shown = new ShownIds();
+
   constructor(
     private readonly noteReader: NoteReader,
     private readonly cardReader: CardReader,
@@ -34,8 +39,21 @@ export class Selector {
   ) {}
 
   /** Ids that were given may be unknown. */
-  noteIds({ notes, query }: NoteSelection): Promise<number[]> {
-    return this.select('notes', notes, query, this.noteReader);
+  async noteIds({ notes, query }: NoteSelection): Promise<number[]> {
+    const ids = await this.select('notes', notes, query, this.noteReader);
+    if (notes) await this.refuseCardIds(ids);
+    return ids;
+  }
+
+  /** For a write that passes over unknown notes. It still refuses a list that is all cards, and only partly notes. */
+  async existingNotes(selection: NoteSelection): Promise<{ notes: NoteInfo[]; unknown: number }> {
+    const ids = await this.noteIds(selection);
+    const found = await this.noteReader.read(ids);
+    const unknown = ids.filter((id) => !found.has(id));
+    if (found.size > 0 && unknown.length > 0) {
+      if ((await this.cardReader.among(ids)).size === ids.length) throw unknownIds('note', unknown);
+    }
+    return { notes: [...found.values()], unknown: unknown.length };
   }
 
   async notes(selection: NoteSelection): Promise<NoteInfo[]> {
@@ -45,10 +63,47 @@ export class Selector {
     return [...found.values()];
   }
 
-  async cardIds({ cards, query }: CardSelection): Promise<number[]> {
+  async cardIds({ cards, notes, query }: CardSelection): Promise<number[]> {
+    if ([cards, notes, query || undefined].filter(Boolean).length > 1) {
+      throw invalid('Give either cards, notes or query.');
+    }
+    if (notes) {
+      const ids = (await this.notes({ notes })).flatMap((note) => note.cards);
+      return this.select('cards', ids, undefined, this.cardReader);
+    }
     const ids = await this.select('cards', cards, query, this.cardReader);
-    if (cards) requireAll('card', ids, await this.cardReader.among(ids));
+    if (cards) {
+      requireAll('card', ids, await this.cardReader.among(ids));
+      await this.refuseNoteIds(ids);
+    }
     return ids;
+  }
+
+  /** Note ids that were given as cards pass only if they mean the same cards either way. */
+  private async refuseNoteIds(ids: number[]): Promise<void> {
+    if (!this.shown.areNot('card', ids)) return;
+    const notes = await this.noteReader.read(ids);
+    if (
+      sameIds(
+        ids,
+        [...notes.values()].flatMap(({ cards }) => cards),
+      )
+    )
+      return;
+    throw invalid(
+      `These are note ids: ${listSome(ids, 5)}. As card ids they would select other cards, or only some of these notes' cards.`,
+      'Give them as notes. For single cards, get their ids from findCards.',
+    );
+  }
+
+  /** Card ids that were given as notes pass only if they mean the same notes either way. */
+  private async refuseCardIds(ids: number[]): Promise<void> {
+    if (!this.shown.areNot('note', ids)) return;
+    if (sameIds(ids, (await this.noteReader.idsByCard(ids)).values())) return;
+    throw invalid(
+      `These are card ids: ${listSome(ids, 5)}. As note ids they would not select these cards' notes.`,
+      'Use the noteId of each card, or a query like cid:1,2.',
+    );
   }
 
   private async select(
@@ -59,7 +114,7 @@ export class Selector {
   ): Promise<number[]> {
     const query = ids && given === '' ? undefined : given;
     if ((ids === undefined) === (query === undefined)) {
-      throw invalid(`Give either ${what} or query.`);
+      throw invalid(`Give either ${what === 'cards' ? 'cards, notes' : what} or query.`);
     }
     if (query?.trim() === '') {
       throw invalid('The query is empty.', `For all ${what}, search for deck:*.`);
@@ -77,6 +132,11 @@ export class Selector {
     }
     return selected;
   }
+}
+
+function sameIds(ids: number[], others: Iterable<number>): boolean {
+  const set = new Set(others);
+  return set.size === ids.length && ids.every((id) => set.has(id));
 }
 
 function requireAll(

@@ -2,6 +2,9 @@ import { Failure } from '@/core/failure';
 import { listSome } from '@/core/lists';
 
 export function unknownIds(what: 'note' | 'card', ids: readonly number[]): Failure {
-  const other = what === 'note' ? 'card' : 'note';
-  return new Failure('notFound', `There is no ${what} ${listSome(ids)}.`, `Is it a ${other} id?`);
+  const hint =
+    what === 'note'
+      ? 'Is it a card id?'
+      : 'Is it a note id? Tools that change cards take those as notes.';
+  return new Failure('notFound', `There is no ${what} ${listSome(ids)}.`, hint);
 }

@@ -20,7 +20,7 @@ const PARAGRAPHS: [tool: string | undefined, text: string][] = [
   ],
   [
     'addTags',
-    'Writes take ids, or query (an Anki search) for any number at once, so do not search first or loop. Card ids and note ids differ. Preview wide changes with dryRun, and ask the user before deleting, resetting, or changing which fields a note type has.',
+    'Writes take ids, or query (an Anki search) for any number at once, so do not search first or loop. Give note ids as notes, never as cards. Preview wide changes with dryRun, and ask the user before deleting, resetting, or changing which fields a note type has.',
   ],
   [
     'undoChange',

@@ -40,7 +40,9 @@ export function onEachBackend(
       expect(await setup.anki.snapshot()).toEqual(before);
       const result = await setup.client.call(name, args);
       const summary = result.summary && expect.stringContaining('Dry run');
-      expect(preview).toEqual({ ...result, summary, undoable: undefined, dryRun: true });
+      // Some tools show sample cards in a dry run alone.
+      const samples = result.samples ?? preview.samples;
+      expect(preview).toEqual({ ...result, summary, samples, undoable: undefined, dryRun: true });
       return result;
     };
     setup.doesAndUndoes = async (name, args) => {

@@ -190,15 +190,26 @@ onEachBackend((t) => {
       });
     });
 
-    it('lists the first 100 cards', async () => {
+    it('shows the dates in a dry run', async () => {
+      const cards = await add('a');
+      const run = async (days: string, dryRun = true) =>
+        (await t.client.call('setDueDate', { cards, days, dryRun })).scheduled[0];
+
+      const [one, range] = [await run('3'), await run('3-7')];
+
+      expect(one).toEqual({ cardId: cards[0], dueDate: (await run('3', false)).dueDate });
+      expect(range.dueBetween.map((date) => daysBetween(one.dueDate, date))).toEqual([0, 4]);
+    });
+
+    it('lists the first 100 cards, and says that there are more', async () => {
       await add(...Array.from({ length: 120 }, (_, i) => `${i}`));
 
-      const { cardsAffected, scheduled } = await t.client.call('setDueDate', {
+      const { cardsAffected, scheduled, hasMore } = await t.client.call('setDueDate', {
         query: 'is:new',
         days: 2,
       });
 
-      expect([cardsAffected, scheduled.length]).toEqual([120, 100]);
+      expect([cardsAffected, scheduled.length, hasMore]).toEqual([120, 100, true]);
       expect(await t.anki.cardIds('prop:due=2')).toHaveLength(120);
     });
 

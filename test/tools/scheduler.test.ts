@@ -64,6 +64,48 @@ onEachBackend(
       expect(await dues([...b!.cards, ...a!.cards])).toEqual([90_000, 90_000, 90_005, reviewDue]);
     });
 
+    it('repositionCards says which cards come in between, and shifts them when asked', async () => {
+      const cards = await cardsOf('Deck::A', 'a', 'b', 'c', 'd');
+      const [elsewhere] = await cardsOf('Other', 'e');
+      for (const [due, card] of cards.entries()) await t.anki.setCard(card, { due });
+      await t.anki.setCard(elsewhere!, { due: 1 });
+      const request = { cards: cards.slice(2) };
+
+      const { warnings } = await t.client.call('repositionCards', { ...request, dryRun: true });
+      const result = await t.doesAndUndoes('repositionCards', { ...request, shift: true });
+
+      expect(warnings).toEqual([expect.stringContaining('2 other new cards')]);
+      expect(result).toEqual({ success: true, cardsChanged: 2, cardsShifted: 2 });
+      expect(await dues([...cards, elsewhere!])).toEqual([2, 3, 0, 1, 1]);
+    });
+
+    it('spreadBacklog evens out the totals, counting what is due on those days already', async () => {
+      const due = async (count: number, days: string, deck = 'Deck') => {
+        const cards = await cardsOf(deck, ...Array.from({ length: count }, (_, i) => `${i}`));
+        await t.anki.do('setDueDate', { cards, days });
+        return cards;
+      };
+      await due(20, '0');
+      await due(11, '1');
+      await due(4, '2');
+      await due(9, '3', 'Other');
+      await t.anki.do('suspend', { cards: await due(5, '3') });
+      const [learning] = await cardsOf('Deck', 'learning');
+      await t.anki.rate(learning!, 1);
+
+      const { perDay, cardsMoved } = await t.previewsAndDoes('spreadBacklog', {
+        deck: 'Deck',
+        days: 5,
+      });
+
+      const held = await Promise.all(
+        [0, 1, 2, 3, 4].map((day) => t.anki.cardIds(`deck:Deck prop:due=${day}`)),
+      );
+      expect(held.map(({ length }) => length)).toEqual([7, 11, 6, 6, 6]);
+      expect(perDay.map(({ total }) => total)).toEqual([7, 11, 6, 6, 6]);
+      expect([cardsMoved, perDay.map(({ count }) => count)]).toEqual([14, [6, 0, 2, 6, 6]]);
+    });
+
     it('spreadBacklog evens out due cards, the most at risk first, and keeps their intervals', async () => {
       const cards = await cardsOf('Deck', 'a', 'b', 'c', 'd', 'e', 'later');
       await t.anki.do('setDueDate', { cards, days: '0' });

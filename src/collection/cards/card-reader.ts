@@ -17,6 +17,13 @@ export class CardReader {
     return ascending(await this.anki.call('findCards', { query }));
   }
 
+  /** How many cards each search finds. */
+  count(queries: readonly string[]): Promise<number[]> {
+    return inChunks(queries, { first: 20, label: 'Counting cards' }, (chunk) =>
+      Promise.all(chunk.map(async (query) => (await this.find(query)).length)),
+    );
+  }
+
   async matches(cardId: number, query: string): Promise<boolean> {
     return (await this.find(`cid:${cardId} (${query})`)).length > 0;
   }

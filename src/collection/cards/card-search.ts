@@ -3,10 +3,12 @@ import type { CardInfo } from '@/anki/replies';
 import { sidesOf } from '@/content/card-sides';
 import { preview } from '@/content/clip';
 import { inDecks } from '@/content/search';
+import { invalid } from '@/core/failure';
 import { pageOf, type Paging, unique } from '@/core/lists';
 import { DeckReader } from '../decks/deck-reader';
 import { NoteReader } from '../notes/note-reader';
 import { explainNoMatch } from '../search-hints';
+import { type CardSelection, Selector } from '../selector';
 import { CardMemory, type Memory } from './card-memory';
 import { CardRanker, type MeasureName } from './card-ranker';
 import { CardReader } from './card-reader';
@@ -61,6 +63,7 @@ export class CardSearch {
     private readonly ranker: CardRanker,
     private readonly dueDates: DueDates,
     private readonly memory: CardMemory,
+    private readonly selector: Selector,
   ) {}
 
   async find({ query = '', deck, sort, withText, ...paging }: FindRequest): Promise<Found> {
@@ -85,8 +88,10 @@ export class CardSearch {
     };
   }
 
-  async suspensions(given: number[]): Promise<Suspensions> {
-    const ids = unique(given);
+  async suspensions({ cards, notes }: CardSelection): Promise<Suspensions> {
+    if (!cards === !notes) throw invalid('Give either cards or notes.');
+    // A card that is unknown is counted here, where the selector would refuse it.
+    const ids = cards ? unique(cards) : await this.selector.cardIds({ notes });
     const [known, suspended] = await Promise.all([
       this.cards.among(ids),
       this.cards.among(ids, 'is:suspended'),

@@ -10,6 +10,9 @@ export const CARD_STATES = [
 ] as const;
 export type CardState = (typeof CARD_STATES)[number];
 
+/** A search for the reviews that are due today or earlier, whatever the daily limits. */
+export const REVIEWS_DUE = 'is:review -is:learn prop:due<=0';
+
 /** In the order of Anki's numbers. */
 export const FLAGS = [
   'none',

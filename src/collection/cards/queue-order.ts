@@ -1,16 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { ACTIVE, inDecks } from '@/content/search';
+import { inDecks } from '@/content/search';
 import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
-import { unique } from '@/core/lists';
+import { sum, unique } from '@/core/lists';
 import { counted } from '@/core/numbers';
 import { DeckReader } from '../decks/deck-reader';
+import { lineageOf } from '../decks/deck-tree';
 import { type CardSelection, Selector } from '../selector';
 import { Calendar } from '../study/calendar';
 import type { ScheduleChange } from '../write/change';
 import { WriteRoad } from '../write/write-road';
 import { CardReader } from './card-reader';
 import { type CardRecord, CardRecords } from './card-records';
+import { REVIEWS_DUE } from './card-state';
+import { evenShares } from './even-shares';
 
 /** Anki takes a higher position for a fault, and mends it in Check Database. */
 const LAST_POSITION = 999_999;
@@ -19,6 +22,7 @@ interface Repositioning extends CardSelection {
   start: number;
   step: number;
   shuffle?: boolean;
+  shift?: boolean;
 }
 
 interface Spreading {
@@ -26,6 +30,12 @@ interface Spreading {
   days: number;
   skipDates?: string[];
   dryRun?: boolean;
+}
+
+interface Spread {
+  cardsMoved: number;
+  /** `count` is the day's share of the backlog, and `total` all that is then due on it. */
+  perDay: { date: string; count: number; total: number }[];
 }
 
 /** Changes when cards come up, and nothing else about them. */
@@ -41,14 +51,16 @@ export class QueueOrder {
   ) {}
 
   /** As in Anki, a note's cards share a position. Given ids keep their order, and a search the cards' own. */
-  async reposition(request: Repositioning): Promise<{ cardsChanged: number }> {
-    const { changes } = await this.road.runWhole(async () => {
+  async reposition(
+    request: Repositioning,
+  ): Promise<{ cardsChanged: number; cardsShifted?: number }> {
+    const { cardsChanged, cardsShifted } = await this.road.runWhole(async () => {
       const ids = await this.selector.cardIds(request);
       const records = await this.records.read([
         ...(await this.cards.among(ids, 'is:new -deck:filtered')),
       ]);
       const cards = ids.flatMap((id) => records.get(id) ?? []);
-      if (!request.cards) cards.sort((a, b) => a.schedule.due - b.schedule.due);
+      if (!request.cards && !request.notes) cards.sort((a, b) => a.schedule.due - b.schedule.due);
       if (cards.length < ids.length)
         currentJob().warn(
           `Passed over as not new, or in a filtered deck: ${counted(ids.length - cards.length, 'card')}.`,
@@ -59,30 +71,69 @@ export class QueueOrder {
       const positions = new Map(
         order.map((noteId, place) => [noteId, request.start + place * request.step]),
       );
-      if (request.start + (notes.length - 1) * request.step > LAST_POSITION) {
+      const last = request.start + (notes.length - 1) * request.step;
+      if (last > LAST_POSITION) {
         throw invalid(`Positions go up to ${LAST_POSITION}.`, 'Choose a smaller start or step.');
       }
-      const changes = cards.flatMap((card) => withDue(card, positions.get(card.noteId) ?? 0));
-      return { summary: `Reposition ${counted(changes.length, 'new card')}`, changes };
+      const moves = cards.flatMap((card) => withDue(card, positions.get(card.noteId) ?? 0));
+      const shifts = cards.length > 0 ? await this.makeRoom(cards, request, last) : [];
+      return {
+        summary: `Reposition ${counted(moves.length, 'new card')}`,
+        changes: [...moves, ...shifts],
+        cardsChanged: moves.length,
+        cardsShifted: request.shift ? shifts.length : undefined,
+      };
     }, request);
-    return { cardsChanged: changes.length };
+    return { cardsChanged, cardsShifted };
   }
 
-  async spread(
-    request: Spreading,
-  ): Promise<{ cardsMoved: number; perDay: { date: string; count: number }[] }> {
+  /** With `shift`, moves the other new cards of these cards' top-level decks behind position `last`. */
+  private async makeRoom(
+    moved: CardRecord[],
+    { start, shift }: Repositioning,
+    last: number,
+  ): Promise<ScheduleChange[]> {
+    const tree = await this.decks.tree();
+    const roots = unique(moved.map(({ deck }) => lineageOf(deck)[0]));
+    const scope = `${inDecks(roots.flatMap((root) => tree.family(root)))} is:new -deck:filtered`;
+    const own = new Set(moved.map(({ cardId }) => cardId));
+    const others = async (terms: string): Promise<number[]> =>
+      (await this.cards.find(`${scope} prop:pos>=${start} ${terms}`)).filter((id) => !own.has(id));
+
+    const between = await others(`prop:pos<=${last} ${shift ? '' : '-is:suspended'}`);
+    if (between.length === 0) return [];
+    if (!shift) {
+      currentJob().warn(
+        `Positions ${start} to ${last} also hold ${counted(between.length, 'other new card')}, which will come up among these. shift: true moves them behind.`,
+      );
+      return [];
+    }
+    const later = [...(await this.records.read(await others(''))).values()];
+    return later.flatMap((card) =>
+      withDue(card, Math.min(card.schedule.due + last - start + 1, LAST_POSITION)),
+    );
+  }
+
+  async spread(request: Spreading): Promise<Spread> {
     const { moved, perDay } = await this.road.runWhole(async () => {
       const [tree, today] = await Promise.all([this.decks.tree(), this.calendar.today()]);
-      const offsets = Array.from({ length: request.days }, (_, day) => day).filter(
-        (day) => !request.skipDates?.includes(today.plus(day)),
-      );
+      const period = Array.from({ length: request.days }, (_, day) => day);
+      const offsets = period.filter((day) => !request.skipDates?.includes(today.plus(day)));
       if (offsets.length === 0) throw invalid('skipDates leaves no day to study on.');
 
-      const due = `${inDecks(tree.family(request.deck))} is:review -is:learn prop:due<=0 ${ACTIVE}`;
-      const [ids, borrowed] = await Promise.all([
+      const scope = inDecks(tree.family(request.deck));
+      const due = `${scope} ${REVIEWS_DUE}`;
+      const [ids, borrowed, dueOn] = await Promise.all([
         this.cards.find(`${due} -deck:filtered`),
         this.cards.find(`${due} deck:filtered`),
+        this.cards.count(period.map((day) => `${scope} prop:due${day === 0 ? '<=' : '='}${day}`)),
       ]);
+      const staying = dueOn.map((count, day) => (day === 0 ? count - ids.length : count));
+      const onSkipped = sum(staying.filter((_, day) => !offsets.includes(day)));
+      if (onSkipped > 0)
+        currentJob().warn(
+          `Not in the backlog, and still due on skipped dates: ${counted(onSkipped, 'card')}.`,
+        );
       if (borrowed.length > 0)
         currentJob().warn(`Left in filtered decks: ${counted(borrowed.length, 'due card')}.`);
       const cards = [...(await this.records.read(ids)).values()];
@@ -92,12 +143,11 @@ export class QueueOrder {
         : 0;
 
       cards.sort((a, b) => riskOf(b, dayNumber) - riskOf(a, dayNumber) || a.cardId - b.cardId);
-      const perDay = offsets.map((day, index) => ({
-        day,
-        cards: cards.slice(
-          ...[index, index + 1].map((part) => Math.ceil((cards.length * part) / offsets.length)),
-        ),
-      }));
+      const shares = evenShares(
+        cards.length,
+        offsets.map((day) => staying[day] ?? 0),
+      );
+      const perDay = offsets.map((day, index) => ({ day, cards: cards.splice(0, shares[index]) }));
       // Those that stay today keep their date, so that Anki still knows how late they are.
       const changes = perDay.flatMap(({ day, cards: own }) =>
         day === 0 ? [] : own.flatMap((card) => withDue(card, dayNumber + day)),
@@ -106,7 +156,11 @@ export class QueueOrder {
         summary: `Spread ${counted(changes.length, 'due card')} over ${counted(request.days, 'day')}`,
         changes,
         moved: changes.length,
-        perDay: perDay.map(({ day, cards: own }) => ({ date: today.plus(day), count: own.length })),
+        perDay: perDay.map(({ day, cards: own }) => ({
+          date: today.plus(day),
+          count: own.length,
+          total: own.length + (staying[day] ?? 0),
+        })),
       };
     }, request);
     return { cardsMoved: moved, perDay };

@@ -3,7 +3,9 @@ import { CardType } from '@/anki/replies';
 import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
+import { DeckReader } from '../decks/deck-reader';
 import { type CardSelection, Selector } from '../selector';
+import { Calendar } from '../study/calendar';
 import type { DueRange, Rescheduling } from '../write/change';
 import { afterWrite } from '../write/report';
 import { WriteRoad } from '../write/write-road';
@@ -26,13 +28,22 @@ interface Forgotten {
     reps: number;
     lapses: number;
   }[];
+  hasMore?: true;
 }
 
 interface Dated {
   cardsAffected: number;
   days: string;
   intervalOverwritten: boolean;
-  scheduled: { cardId: number; intervalDays: number; due: number; dueDate?: string }[];
+  /** A dry run has the dates alone, and for a range of days the first and the last. */
+  scheduled: {
+    cardId: number;
+    intervalDays?: number;
+    due?: number;
+    dueDate?: string;
+    dueBetween?: string[];
+  }[];
+  hasMore?: true;
 }
 
 @Injectable()
@@ -42,6 +53,8 @@ export class Scheduling {
     private readonly cards: CardReader,
     private readonly records: CardRecords,
     private readonly dueDates: DueDates,
+    private readonly calendar: Calendar,
+    private readonly decks: DeckReader,
     private readonly road: WriteRoad,
   ) {}
 
@@ -54,27 +67,40 @@ export class Scheduling {
       reps: before.reps,
       lapses: before.lapses,
     }));
-    return { cardsAffected: changes.length, reset };
+    return { cardsAffected: changes.length, reset, hasMore: changes.length > LISTED || undefined };
   }
 
   async setDueDate(request: CardSelection & { days: string }): Promise<Dated> {
     const range = parseDays(request.days);
     const changes = await this.reschedule(request, range);
-    const listed = request.dryRun ? [] : cardsOf(changes.slice(0, LISTED));
-    const scheduled = (await afterWrite(this.describe(listed))) ?? [];
-    const intervals = new Map(scheduled.map((card) => [card.cardId, card.intervalDays]));
-    // With FSRS, Anki fits the interval to the new date unasked.
-    const refitted = changes.some(
-      ({ cardId, before }) =>
-        before.type === CardType.review &&
-        (intervals.get(cardId) ?? before.interval) !== before.interval,
-    );
+    const listed = cardsOf(changes.slice(0, LISTED));
+    const scheduled = request.dryRun
+      ? await this.predict(listed, range)
+      : ((await afterWrite(this.describe(listed))) ?? []);
+    const studied = changes.filter(({ before }) => before.type >= CardType.review);
+    const refitted = await afterWrite(this.refitsIntervals(cardsOf(studied)));
     return {
       cardsAffected: changes.length,
       days: request.days,
-      intervalOverwritten: range.setInterval || refitted,
+      intervalOverwritten: range.setInterval || refitted === true,
       scheduled,
+      hasMore: changes.length > LISTED || undefined,
     };
+  }
+
+  /** With FSRS, newer Anki fits the interval to the new date unasked. Its presets have FSRS-6's key. */
+  private async refitsIntervals(ids: number[]): Promise<boolean> {
+    const [cardId] = await this.cards.among(ids, 'prop:s>0');
+    if (cardId === undefined) return false;
+    const [card] = (await this.records.read([cardId])).values();
+    return card !== undefined && 'fsrsParams6' in (await this.decks.config({ name: card.deck }));
+  }
+
+  private async predict(ids: number[], { from, to }: DueRange): Promise<Dated['scheduled']> {
+    const today = await this.calendar.today();
+    const [first, last] = [today.plus(from), today.plus(to)];
+    const when = from === to ? { dueDate: first } : { dueBetween: [first, last] };
+    return ids.map((cardId) => ({ cardId, ...when }));
   }
 
   private async describe(ids: number[]): Promise<Dated['scheduled']> {

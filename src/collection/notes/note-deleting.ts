@@ -5,7 +5,6 @@ import { type NoteSelection, Selector } from '../selector';
 import type { Removal } from '../write/change';
 import { type Confirmable, requireConfirmation } from '../write/confirmation';
 import { WriteRoad } from '../write/write-road';
-import { NoteReader } from './note-reader';
 import { Snapshots } from './snapshots';
 
 interface Deleted {
@@ -18,7 +17,6 @@ interface Deleted {
 @Injectable()
 export class NoteDeleting {
   constructor(
-    private readonly notes: NoteReader,
     private readonly snapshots: Snapshots,
     private readonly selector: Selector,
     private readonly road: WriteRoad,
@@ -26,13 +24,12 @@ export class NoteDeleting {
 
   async delete(request: NoteSelection & Confirmable): Promise<Deleted> {
     const { result } = await this.road.runWhole(async () => {
-      const ids = await this.selector.noteIds(request);
-      const notes = [...(await this.notes.read(ids)).values()];
+      const { notes, unknown } = await this.selector.existingNotes(request);
       const result = {
         deletedCount: notes.length,
         deletedNoteIds: notes.map(({ noteId }) => noteId),
         cardsDeleted: sum(notes.map(({ cards }) => cards.length)),
-        notFoundCount: ids.length - notes.length,
+        notFoundCount: unknown,
       };
       const loss = `This would delete ${counted(notes.length, 'note')} with ${counted(result.cardsDeleted, 'card')}.`;
       requireConfirmation(request, loss);

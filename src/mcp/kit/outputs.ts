@@ -12,6 +12,14 @@ export const converted = names.optional();
 export const summary = text.optional();
 export const dueCounts = z.object({ new: number, learning: number, review: number });
 export const dayCount = z.object({ date: text, count: number });
+/** Some cards as plain text, as they look after a write. */
+export const samples = z.array(z.object({ front: text, back: text })).optional();
+export const cardEffects = {
+  cardsAdded: number.optional(),
+  cardsEmptied: number.optional(),
+  answersEmptied: number.optional(),
+  samples,
+};
 export const memory = {
   stability: number.optional(),
   difficulty: number.optional(),

@@ -9,6 +9,7 @@ export const flag = z.boolean().optional();
 export const tags = z.array(z.string()).meta({ words: true });
 export const fields = z.record(z.string(), z.string()).describe('{name: text}');
 export const format = z.enum(FORMATS).optional();
+export const confirmEmptyCards = flag.describe('Only if the user accepts blank cards');
 export const offset = z.int().min(0).default(0);
 
 export function limit(usual: number, most: number): z.ZodDefault<z.ZodInt> {
@@ -16,8 +17,10 @@ export function limit(usual: number, most: number): z.ZodDefault<z.ZodInt> {
 }
 
 const selection = { query: z.string().optional(), dryRun: flag };
-export const noteSelection = { notes: z.array(id).min(1).optional(), ...selection };
-export const cardSelection = { cards: z.array(id).min(1).optional(), ...selection };
+const ids = z.array(id).min(1).optional();
+export const noteSelection = { notes: ids, ...selection };
+export const cardsOfNotes = ids.describe('All cards of these notes');
+export const cardSelection = { cards: ids, notes: cardsOfNotes, ...selection };
 
 const optionalText = z.string().min(1).optional();
 export const mediaSource = { path: optionalText, url: optionalText, data: optionalText };

@@ -77,7 +77,7 @@ const areSuspended = declareTool({
   description: 'Check if cards are suspended.',
   toolset: 'cards',
   effect: 'read',
-  input: { cards: z.array(param.id).min(1).max(500) },
+  input: { cards: z.array(param.id).min(1).max(500).optional(), notes: param.cardsOfNotes },
   output: {
     cards: z.array(z.object({ cardId: out.number, suspended: out.flag.nullable() })),
     total: out.number,
@@ -85,6 +85,7 @@ const areSuspended = declareTool({
     unsuspendedCount: out.number,
     missingCount: out.number,
   },
+  lists: ['cards'],
 });
 
 const changeDeck = declareTool({
@@ -144,8 +145,8 @@ export class CardTools {
   }
 
   @AnkiTool(areSuspended)
-  areSuspended({ cards }: Input<typeof areSuspended>): Output<typeof areSuspended> {
-    return this.search.suspensions(cards);
+  areSuspended(input: Input<typeof areSuspended>): Output<typeof areSuspended> {
+    return this.search.suspensions(input);
   }
 
   @AnkiTool(buryCards)

@@ -41,9 +41,10 @@ const setDueDate = declareTool({
     scheduled: z.array(
       z.object({
         cardId: out.number,
-        intervalDays: out.number,
-        due: out.number,
+        intervalDays: out.number.optional(),
+        due: out.number.optional(),
         dueDate: out.text.optional(),
+        dueBetween: out.names.optional(),
       }),
     ),
   },
@@ -59,14 +60,15 @@ const repositionCards = declareTool({
     start: param.offset,
     step: z.int().min(1).default(1),
     shuffle: param.flag,
+    shift: param.flag.describe('Move other new cards back to make room'),
   },
-  output: { cardsChanged: out.number },
+  output: { cardsChanged: out.number, cardsShifted: out.number.optional() },
 });
 
 const spreadBacklog = declareTool({
   name: 'spreadBacklog',
   description:
-    'Even out due and overdue reviews over some days, the most at risk first. Intervals stay.',
+    "Spread due and overdue reviews so that the days' totals are even, the most at risk first. Intervals stay. perDay: count is from the backlog, total is all then due.",
   toolset: 'cards',
   effect: 'write',
   input: {
@@ -79,7 +81,7 @@ const spreadBacklog = declareTool({
       .optional(),
     dryRun: param.flag,
   },
-  output: { cardsMoved: out.number, perDay: z.array(out.dayCount) },
+  output: { cardsMoved: out.number, perDay: z.array(out.dayCount.extend({ total: out.number })) },
 });
 
 @McpController()
