@@ -101,12 +101,50 @@ onEachBackend((t) => {
 
     expect(await summary({})).toEqual({
       ...{ total_reviews: 5, average_per_day: 1.67, days_studied: 3, streak: 2 },
+      average_per_calendar_day: 0.83,
       max_day: { date: plus(date, -1), count: 3 },
       min_day: { date: plus(date, -4), count: 1 },
     });
     expect(await summary({ end_date: plus(date, -3) })).toMatchObject({
       total_reviews: 1,
       streak: 0,
+    });
+  });
+
+  it('follows a streak back past the period, and keeps learning steps out of true retention', async () => {
+    const [card] = (await add('Deck', 1, '5')) as [number];
+    await log([
+      ...Array.from({ length: 12 }, (_, day) => ({ card, daysAgo: day + 1, ease: 3 })),
+      { card, daysAgo: 1, ease: 1, lastIvl: -60, type: 0 },
+    ]);
+    const since = async (days: number) =>
+      t.client.call('review_stats', { start_date: plus(await today(), -days) });
+
+    expect(await since(3)).toMatchObject({
+      summary: { streak: 12 },
+      retention: { overall: 0.75, true_retention: 1 },
+      hint: expect.stringContaining('days studied, 3 of 4'),
+    });
+    expect(await since(0)).toMatchObject({
+      summary: { streak: 12 },
+      hint: expect.stringContaining('no reviews'),
+    });
+  });
+
+  it('tells how much the daily limits hold back', async () => {
+    await add('Deck', 7, '0');
+    await add('Deck', 4);
+    await t.anki.configure('Deck', (preset) => (preset.rev.perDay = 5));
+    const hint = expect.stringContaining('daily limits');
+
+    expect(await t.client.call('deckStats', { deck: 'Deck' })).toMatchObject({
+      counts: { review: 5 },
+      reviewsDue: 7,
+      hint,
+    });
+    expect(await t.client.call('listDecks', { includeStats: true })).toMatchObject({
+      summary: { review_cards: 5, total_reviews_due: 7, total_new: 4 },
+      hint,
     });
   });
 

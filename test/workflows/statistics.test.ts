@@ -53,7 +53,7 @@ function expectDistribution(actual, values: number[], edges: number[], tolerance
 function expectCards(stats, graphs) {
   const { newCards, learn, relearn, young, mature, suspended, buried } =
     graphs.cardCounts.excludingInactive;
-  const tolerance = stats.hint ? 0.05 : 0;
+  const tolerance = stats.hint?.includes('estimates') ? 0.05 : 0;
   expect(stats.states).toEqual({
     new: newCards,
     learning: learn + relearn,

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ACTIVE } from '@/content/search';
 import { pageOf, type Paging, sum } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
+import { REVIEWS_DUE } from '../cards/card-state';
 import { WriteRoad } from '../write/write-road';
 import { NeededDecks } from './deck-plans';
 import { DeckReader } from './deck-reader';
@@ -21,7 +22,16 @@ interface DeckList {
   decks: { name: string; stats?: ListedStats }[];
   total: number;
   hasMore: boolean;
-  summary?: Record<'total_cards' | 'new_cards' | 'learning_cards' | 'review_cards', number>;
+  summary?: Record<
+    | 'total_cards'
+    | 'new_cards'
+    | 'learning_cards'
+    | 'review_cards'
+    | 'total_new'
+    | 'total_reviews_due',
+    number
+  >;
+  hint?: string;
 }
 
 interface CreatedDeck {
@@ -45,9 +55,10 @@ export class Decks {
     const total = tree.all.length;
     if (!request.includeStats) return { decks: page.map(({ name }) => ({ name })), total, hasMore };
 
-    const [statsOf, newIn] = await Promise.all([
+    const [statsOf, newIn, due] = await Promise.all([
       this.reader.stats(tree.all),
       this.cards.countByDeck(`is:new ${ACTIVE}`, tree.all),
+      this.cards.find(REVIEWS_DUE),
     ]);
     const describe = (deck: Deck): ListedStats => {
       const { new_count, learn_count, review_count } = statsOf(deck);
@@ -63,16 +74,23 @@ export class Decks {
       };
     };
     const roots = tree.roots().map(describe);
+    const summary = {
+      total_cards: sum(roots.map((root) => root.total_cards)),
+      new_cards: sum(roots.map((root) => root.new_count)),
+      learning_cards: sum(roots.map((root) => root.learn_count)),
+      review_cards: sum(roots.map((root) => root.review_count)),
+      total_new: sum(roots.map((root) => root.total_new)),
+      total_reviews_due: due.length,
+    };
+    const isLimited = summary.new_cards < summary.total_new || summary.review_cards < due.length;
     return {
       decks: page.map((deck) => ({ name: deck.name, stats: describe(deck) })),
       total,
       hasMore,
-      summary: {
-        total_cards: sum(roots.map((root) => root.total_cards)),
-        new_cards: sum(roots.map((root) => root.new_count)),
-        learning_cards: sum(roots.map((root) => root.learn_count)),
-        review_cards: sum(roots.map((root) => root.review_count)),
-      },
+      summary,
+      hint: isLimited
+        ? 'The new and review counts are what the daily limits leave for today. The totals ignore the limits.'
+        : undefined,
     };
   }
 

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { DeckStats } from '@/anki/replies';
 import { pageOf, type Paging, sum } from '@/core/lists';
+import { CardReader } from '../cards/card-reader';
+import { REVIEWS_DUE } from '../cards/card-state';
 import { DeckReader, dueCountsOf } from '../decks/deck-reader';
 import type { Deck } from '../decks/deck-tree';
-import { type Distribution, distributionOf } from './distribution';
+import { type Distribution, distributionOf, type Histogram } from './distribution';
 import { Tallies } from './tallies';
 import type { Scope, States } from './tally';
 
@@ -18,6 +20,8 @@ type Counts = Record<'total' | 'new' | 'learning' | 'review' | 'other', number>;
 interface Figures {
   counts: Counts;
   states: States;
+  /** Today's and the overdue ones, whatever the daily limits. */
+  reviewsDue: number;
   ease: Distribution;
   intervals: Distribution;
   hint?: string;
@@ -28,6 +32,7 @@ export class CardStats {
   constructor(
     private readonly tallies: Tallies,
     private readonly decks: DeckReader,
+    private readonly cards: CardReader,
   ) {}
 
   async ofDeck(name: string, buckets: Buckets): Promise<Figures & { deck: string }> {
@@ -64,19 +69,32 @@ export class CardStats {
       intervals: buckets.intervals,
     };
     // The deck list goes first: asking for it brings back the cards that were buried yesterday.
-    const [statsOf, tally] = await Promise.all([
+    const [statsOf, tally, due] = await Promise.all([
       this.decks.stats(scope.decks),
       this.tallies.cards(scope, edges),
+      this.cards.find(`${scope.query} ${REVIEWS_DUE}`),
     ]);
     const eases = tally.factors.map(([factor, count]) => [factor / 1000, count] as const);
+    const counts = countsOf(sum(Object.values(tally.states)), roots.map(statsOf));
+    const isAtTopEdge = (histogram: Histogram, all: number[]): boolean =>
+      histogram.some(([value]) => value === Math.max(...all));
+    const hints = [
+      (counts.new < tally.states.new || counts.review < due.length) &&
+        'counts is what the daily limits leave for today. states.new is all new cards, and reviewsDue all due reviews.',
+      tally.estimated &&
+        'Means and medians are estimates, from a sample of each bucket. All else is exact.',
+      (tally.estimated ||
+        isAtTopEdge(eases, buckets.ease) ||
+        isAtTopEdge(tally.intervals, buckets.intervals)) &&
+        'A bucket includes its lower edge, so ">N" means N or more.',
+    ];
     const figures = {
-      counts: countsOf(sum(Object.values(tally.states)), roots.map(statsOf)),
+      counts,
       states: tally.states,
+      reviewsDue: due.length,
       ease: distributionOf(eases, buckets.ease),
       intervals: distributionOf(tally.intervals, buckets.intervals, 'd'),
-      hint: tally.estimated
-        ? 'Means and medians are estimates, from a sample of each bucket. All else is exact.'
-        : undefined,
+      hint: hints.filter(Boolean).join(' ') || undefined,
     };
     return { figures, statsOf };
   }

@@ -2,9 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { invalid } from '@/core/failure';
 import { groupBy } from '@/core/lists';
 import { rounded } from '@/core/numbers';
+import { CardReader } from '../cards/card-reader';
 import { type AnkiDay, DAY_MS } from '../study/anki-day';
 import { Calendar } from '../study/calendar';
-import { countOf, passRate } from './retention';
+import { countOf, passRate, trueRetention } from './retention';
+import { streakOf } from './streak';
 import { Tallies } from './tallies';
 
 interface DayCount {
@@ -19,12 +21,19 @@ interface History {
   summary: {
     total_reviews: number;
     average_per_day: number;
+    average_per_calendar_day: number;
     days_studied: number;
     max_day: DayCount | null;
     min_day: DayCount | null;
     streak: number;
   };
-  retention: { overall: number; by_rating: Record<'again' | 'hard' | 'good' | 'easy', number> };
+  retention: {
+    /** Of all answers, learning steps included. */
+    overall: number;
+    true_retention: number | null;
+    by_rating: Record<'again' | 'hard' | 'good' | 'easy', number>;
+  };
+  hint?: string;
 }
 
 @Injectable()
@@ -32,6 +41,7 @@ export class ReviewStats {
   constructor(
     private readonly tallies: Tallies,
     private readonly calendar: Calendar,
+    private readonly cards: CardReader,
   ) {}
 
   async between(
@@ -49,7 +59,10 @@ export class ReviewStats {
       );
     }
 
-    const answers = (await this.tallies.reviews(scope, today, Math.max(first + 1, 1))).filter(
+    const known = Math.max(first + 1, 1);
+    const endsAgo = Math.max(last, 0);
+    const daysInPeriod = Math.max(first - endsAgo + 1, 1);
+    const answers = (await this.tallies.reviews(scope, today, known)).filter(
       (group) => group.daysAgo <= first && group.daysAgo >= last,
     );
     const byDay = groupBy(answers, (group) => group.daysAgo);
@@ -65,28 +78,27 @@ export class ReviewStats {
       summary: {
         total_reviews: countOf(answers),
         average_per_day: rounded(countOf(answers) / days.length || 0),
+        average_per_calendar_day: rounded(countOf(answers) / daysInPeriod),
         days_studied: days.length,
         max_day: byCount.at(-1) ?? null,
         min_day: byCount[0] ?? null,
-        streak: streakOf(byDay, Math.max(last, 0)).length,
+        streak: await streakOf(this.cards, scope.query, { studied: byDay.keys(), known, endsAgo }),
       },
       retention: {
         overall: passRate(answers) ?? 0,
+        true_retention: trueRetention(answers).overall,
         by_rating: { again: rated(1), hard: rated(2), good: rated(3), easy: rated(4) },
       },
+      hint: hintFor(days.length, daysInPeriod),
     };
   }
 }
 
-/** The run of study days that ends `endsAgo` days ago. Today does not break it before it is over. */
-export function streakOf(
-  studied: { has(daysAgo: number): boolean },
-  endsAgo = 0,
-): { length: number; brokenAt: number } {
-  const start = endsAgo === 0 && !studied.has(0) ? 1 : endsAgo;
-  let day = start;
-  while (studied.has(day)) day++;
-  return { length: day - start, brokenAt: day };
+/** The keys' names are short for what they hold, and would mislead where days were missed. */
+function hintFor(daysStudied: number, daysInPeriod: number): string | undefined {
+  if (daysStudied === 0) return 'There are no reviews in this period, so retention is not known.';
+  if (daysStudied >= daysInPeriod) return undefined;
+  return `average_per_day and min_day count only the days studied, ${daysStudied} of ${daysInPeriod}. average_per_calendar_day counts all.`;
 }
 
 function daysAgo(date: string, today: AnkiDay): number {

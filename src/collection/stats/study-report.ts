@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { inChunks } from '@/anki/chunks';
 import { sum } from '@/core/lists';
 import { rounded } from '@/core/numbers';
 import type { Memory } from '../cards/card-memory';
@@ -8,12 +7,11 @@ import { CardSearch, type FoundCard } from '../cards/card-search';
 import { DeckReader, type DueCounts } from '../decks/deck-reader';
 import { Calendar } from '../study/calendar';
 import { countOf, trueRetention } from './retention';
-import { streakOf } from './review-stats';
+import { streakOf } from './streak';
 import { Tallies } from './tallies';
 import { type WeakTag, WeakTags } from './weak-tags';
 
 const HARDEST = 10;
-const STREAK_DAYS_AT_ONCE = 60;
 
 export interface Report {
   today: { date: string; reviews: number; again: number; minutes: number; remaining: DueCounts };
@@ -45,7 +43,7 @@ export class StudyReport {
     const todays = answers.filter(({ daysAgo }) => daysAgo === 0);
     const retention = trueRetention(answers);
     const ahead = Array.from({ length: days }, (_, day) => `${query} prop:due=${day}`);
-    const [backlog = 0, ...due] = await this.count([`${query} prop:due<0`, ...ahead]);
+    const [backlog = 0, ...due] = await this.cards.count([`${query} prop:due<0`, ...ahead]);
 
     return {
       today: {
@@ -55,23 +53,16 @@ export class StudyReport {
         minutes: rounded(sum(todays.map(({ time }) => time)) / 60_000, 1),
         remaining,
       },
-      streak: await this.streak(query, new Set(answers.map(({ daysAgo }) => daysAgo)), days),
+      streak: await streakOf(this.cards, query, {
+        studied: answers.map(({ daysAgo }) => daysAgo),
+        known: days,
+      }),
       trueRetention: retention,
       forecast: due.map((count, day) => ({ date: today.plus(day), count })),
       backlog,
       hardest: await this.hardest(query),
       weakTags: await this.weakTags.below(retention.overall ?? 0, query, today, days),
     };
-  }
-
-  /** `studied` covers the last `known` days. A streak that fills them is followed further back. */
-  private async streak(query: string, studied: Set<number>, known: number): Promise<number> {
-    const { length, brokenAt } = streakOf(studied);
-    if (brokenAt < known) return length;
-    const earlier = Array.from({ length: STREAK_DAYS_AT_ONCE }, (_, day) => known + day);
-    const counts = await this.count(earlier.map((day) => `${query} prop:rated=${-day}`));
-    const more = earlier.filter((_, index) => counts[index]);
-    return this.streak(query, new Set([...studied, ...more]), known + earlier.length);
   }
 
   private async hardest(query: string): Promise<Report['hardest']> {
@@ -93,12 +84,6 @@ export class StudyReport {
         difficulty,
         retrievability,
       }),
-    );
-  }
-
-  private count(queries: string[]): Promise<number[]> {
-    return inChunks(queries, { first: 20, label: 'Counting cards' }, (chunk) =>
-      Promise.all(chunk.map(async (query) => (await this.cards.find(query)).length)),
     );
   }
 }

@@ -35,6 +35,8 @@ const listDecks = declareTool({
         new_cards: out.number,
         learning_cards: out.number,
         review_cards: out.number,
+        total_new: out.number,
+        total_reviews_due: out.number,
       })
       .optional(),
   },

@@ -23,6 +23,7 @@ const distribution = z.object({
 const figures = {
   counts,
   states: z.object({ ...out.dueCounts.shape, suspended: number, buried: number }),
+  reviewsDue: number,
   ease: distribution,
   intervals: distribution,
 };
@@ -70,6 +71,7 @@ const reviewStats = declareTool({
     summary: z.object({
       total_reviews: number,
       average_per_day: number,
+      average_per_calendar_day: number,
       days_studied: number,
       max_day: out.dayCount.nullable(),
       min_day: out.dayCount.nullable(),
@@ -77,6 +79,7 @@ const reviewStats = declareTool({
     }),
     retention: z.object({
       overall: number,
+      true_retention: share,
       by_rating: z.object({ again: number, hard: number, good: number, easy: number }),
     }),
   },
