@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { hasCloze, withoutClozeSigns } from './cloze';
 import { identityOf } from './fields';
 import { fold } from './names';
 
@@ -8,16 +9,77 @@ const MAX_LENGTH = 2000;
 const CANDIDATES_PER_GRAM = 12;
 const TABLE_SIZE = 1 << 22;
 
-/** A field without its markup, cloze signs, letter case, accents and punctuation. */
-export function looseKey(field: string): string {
+/** Words that name one of a series, as in Type II or vitamin D. */
+const LABEL = /^(\p{L}|[ivx]+)$/u;
+/** Beginnings that make another word, and that a typo could pass for. */
+const PREFIX = /^(hyper|hypo|inter|intra|micro|macro|endo|ecto|exo|ab|ad|af|ef|un|in|im|de|ex|em)/;
+const NEGATION = /^(no|not|non|never|without|cannot|(is|are|do|does|ca)nt)$/;
+
+/** A field without its markup, cloze signs, letter case and punctuation. */
+function wordsOf(field: string): string {
   const spaced = field.replace(/<(br|\/?div|\/?p|\/?li)\b/gi, ' $&');
-  return fold(identityOf(spaced).replace(/\{\{c\d[\d,]*::/g, ''))
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f'’]/g, '')
+  return fold(identityOf(withoutClozeSigns(spaced)))
+    .replace(/['’]/g, '')
     .replace(/(?!(?<=\p{N})[.,/]\p{N}|(?<!\p{L})-\p{N})[\p{P}\s]/gu, ' ')
     .replace(/ +/g, ' ')
-    .trim()
+    .trim();
+}
+
+/** The same without accents. */
+export function looseKey(field: string): string {
+  return wordsOf(field)
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
+}
+
+/** The field of a note that is compared, and its other fields in order. */
+export interface Entry {
+  question: string;
+  answers: string[];
+}
+
+/**
+ * For two notes whose questions are near. One letter or accent can make another word, so only
+ * their answers can tell a typo from a different question.
+ */
+export function haveSameAnswers(a: Entry, b: Entry): boolean {
+  const question = wordsOf(a.question);
+  const isSameWording = question === wordsOf(b.question);
+  // A sentence leaves less doubt than a single term, so one answer may say more than the other.
+  const mayAdd = isSameWording || question.split(' ').length > 3;
+  const [ours, theirs] = [a.answers.map(answerKey), b.answers.map(answerKey)];
+  const pairs = ours.flatMap((one, at) => (one && theirs[at] ? { one, other: theirs[at] } : []));
+  if (pairs.length === 0) {
+    // Cloze notes hold their answers in the question. Others have only pictures or sounds to compare.
+    return (
+      isSameWording ||
+      hasCloze(a.question) ||
+      looseKey(a.answers.join(' ')) === looseKey(b.answers.join(' '))
+    );
+  }
+  return pairs.every(({ one, other }) => {
+    if (one === other) return true;
+    return (isSameWording && isNear(one, other)) || (mayAdd && onlyAdds(one, other));
+  });
+}
+
+/** Copies of one picture or recording have different names, so text is compared without them. */
+function answerKey(field: string): string {
+  return looseKey(field.replace(/\[sound:[^\]]*\]|<img\b[^>]*>/gi, ' '));
+}
+
+/** Whether the longer text has all words of the shorter, and does not deny them. */
+function onlyAdds(a: string, b: string): boolean {
+  const [short = [], long = []] = [a, b]
+    .sort((x, y) => x.length - y.length)
+    .map((text) => text.split(' '));
+  const added = long.filter((word) => !short.includes(word));
+  return (
+    added.length > 0 &&
+    short.every((word) => long.includes(word)) &&
+    !added.some((word) => NEGATION.test(word))
+  );
 }
 
 function editsAllowed({ length }: string): number {
@@ -56,11 +118,24 @@ export function nearGroups(keys: readonly string[]): Map<string, string> {
 function isNear(a: string, b: string): boolean {
   const allowed = Math.min(editsAllowed(a), editsAllowed(b));
   if (Math.abs(a.length - b.length) > allowed || numbersIn(a) !== numbersIn(b)) return false;
+  if (haveContrastingWords(a, b)) return false;
   const edits = distance(a, b);
   // Two letters that have changed places are one slip.
   return (
     edits <= allowed || (edits === allowed + 1 && [...a].sort().join() === [...b].sort().join())
   );
+}
+
+function haveContrastingWords(a: string, b: string): boolean {
+  const [words, others] = [a.split(' '), b.split(' ')];
+  if (words.length !== others.length) return false;
+  return words.some((word, at) => {
+    const other = others[at] ?? '';
+    if (word === other) return false;
+    if (LABEL.test(word) && LABEL.test(other)) return true;
+    const [stem, otherStem] = [word.replace(PREFIX, ''), other.replace(PREFIX, '')];
+    return stem.length > 3 && stem === otherStem;
+  });
 }
 
 const numbersIn = (text: string): string => text.match(/[-−]?\p{N}+/gu)?.join(' ') ?? '';

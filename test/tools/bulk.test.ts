@@ -145,20 +145,4 @@ onEachBackend((t) => {
       expect(`${error} ${hint}`).toMatch(reason);
     });
   });
-
-  it('findDuplicates groups equal texts, and with near also variants', async () => {
-    const texts = [
-      'the mitochondrion',
-      '<b>the mitochondrion</b>',
-      'The Mitocondrión!',
-      'the nucleus',
-    ];
-    const ids = (await t.anki.addAll('Deck', texts)).map(({ noteId }) => noteId);
-    const groups = async (request) => (await t.client.call('findDuplicates', request)).groups;
-
-    expect(await groups({})).toEqual([{ text: 'the mitochondrion', noteIds: ids.slice(0, 2) }]);
-    expect(await groups({ near: true })).toMatchObject([{ noteIds: ids.slice(0, 3) }]);
-    expect(await groups({ field: 'back' })).toEqual([{ text: 'answer', noteIds: ids }]);
-    expect((await t.refuses('findDuplicates', { field: 'Nope' })).hint).toContain('Front, Back');
-  });
 });

@@ -60,7 +60,7 @@ const notesInfo = declareTool({
 const findDuplicates = declareTool({
   name: 'findDuplicates',
   description:
-    'Group notes with the same first (or given) field. near also finds typos and variants.',
+    'Group notes with the same first (or given) field. near also finds typos, where the answers agree.',
   toolset: 'notes',
   effect: 'read',
   input: {
@@ -71,7 +71,21 @@ const findDuplicates = declareTool({
     offset: param.offset,
   },
   output: {
-    groups: z.array(z.object({ text: out.text, noteIds: ids })),
+    groups: z.array(
+      z.object({
+        text: out.text,
+        noteIds: ids,
+        notes: z.array(
+          z.object({
+            noteId: out.number,
+            front: out.text,
+            back: out.text,
+            deck: out.text,
+            reviews: out.number,
+          }),
+        ),
+      }),
+    ),
     count: out.number,
     hasMore: out.flag,
   },
