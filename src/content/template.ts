@@ -1,21 +1,23 @@
 import { decodeHTML } from 'entities';
 import { withoutDeletion } from './cloze';
 
-interface Replacement {
+export interface Replacement {
   field: string;
   /** Such as `cloze` or `type`. */
   filters: string[];
 }
 
 const TAG = /\{\{([^{}]*)\}\}/g;
+const COMMENT = /<!--.*?-->/gs;
 
 function parseTag(tag: string): Replacement {
   const parts = tag.split(':').map((part) => part.trim());
   return { field: parts.pop() ?? '', filters: parts };
 }
 
-function tagsIn(template: string): string[] {
-  return [...template.replace(/<!--.*?-->/gs, '').matchAll(TAG)].map(([, tag = '']) => tag.trim());
+/** The text of each `{{…}}`, in order. */
+export function tagsIn(template: string): string[] {
+  return [...template.replace(COMMENT, '').matchAll(TAG)].map(([, tag = '']) => tag.trim());
 }
 
 /** The fields that a card template shows, in order. Conditions are not among them. */
@@ -46,6 +48,34 @@ export function withFieldsRenamed(template: string, nameOf: (former: string) => 
   });
 }
 
+/** The template as Anki leaves it when a field is removed: what stood under its conditions stays. */
+export function withoutField(template: string, name: string): string {
+  return template.replace(TAG, (whole) => (fieldsNamedIn(whole)[0] === name ? '' : whole));
+}
+
+/** The text and the replacements that are left of a template once its conditions are decided. */
+export function partsShown(
+  template: string,
+  fields: ReadonlyMap<string, string>,
+): (string | Replacement)[] {
+  const sections: boolean[] = [];
+  return template
+    .replace(COMMENT, '')
+    .split(TAG)
+    .flatMap((part, index): string | Replacement | [] => {
+      const tag = index % 2 === 1 ? part.trim() : undefined;
+      if (tag?.startsWith('/')) {
+        sections.pop();
+      } else if (tag && /^[#^]/.test(tag)) {
+        const filled = countsAsFilled(fields.get(tag.slice(1).trim()));
+        sections.push(filled === tag.startsWith('#'));
+      } else if (sections.every(Boolean)) {
+        return tag === undefined ? part : parseTag(tag);
+      }
+      return [];
+    });
+}
+
 /** The first condition that is not closed, or closed without being open. */
 export function unmatchedTagIn(template: string): string | undefined {
   const open: string[] = [];
@@ -65,19 +95,9 @@ export function soundsOn(
   fields: ReadonlyMap<string, string>,
   hiddenCloze?: number,
 ): (string | undefined)[] {
-  const sections: boolean[] = [];
-  let shown = '';
-  template.split(TAG).forEach((part, index) => {
-    const tag = index % 2 === 1 ? part.trim() : undefined;
-    if (tag?.startsWith('/')) {
-      sections.pop();
-    } else if (tag && /^[#^]/.test(tag)) {
-      const filled = countsAsFilled(fields.get(tag.slice(1).trim()));
-      sections.push(filled === tag.startsWith('#'));
-    } else if (sections.every(Boolean)) {
-      shown += tag === undefined ? part : expand(parseTag(tag), fields, hiddenCloze);
-    }
-  });
+  const shown = partsShown(template, fields)
+    .map((part) => (typeof part === 'string' ? part : expand(part, fields, hiddenCloze)))
+    .join('');
   return [...shown.matchAll(/\[sound:([^\]]+)\]|\[anki:tts\b/g)].map(
     ([, name]) => name && decodeHTML(name),
   );

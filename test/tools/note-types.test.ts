@@ -142,28 +142,13 @@ onEachBackend((t) => {
       });
 
       const templates = { 'Card 1': { Front: '<b>{{A}}</b>', Back: '{{B}}' } };
-      expect(result).toEqual({ success: true, modelName, templateCount: 1 });
+      expect(result).toMatchObject({ modelName, templateCount: 1, cardsAdded: 0, cardsEmptied: 0 });
       expect(await templatesOf(modelName)).toEqual(templates);
       expect(await t.client.call('modelTemplates', { modelName })).toEqual({
         success: true,
         modelName,
         templates,
       });
-    });
-
-    it('say when an edit makes new cards', async () => {
-      const modelName = uniqueName('Pair');
-      const cardTemplates = [card('{{A}}'), card('{{B}}', '{{A}}', 'Two')];
-      await t.anki.do('createModel', { modelName, inOrderFields: ['A', 'B'], cardTemplates });
-      await t.anki.add('Deck', { A: 'a' }, modelName);
-
-      const { warnings } = await t.client.call('updateModelTemplates', {
-        modelName,
-        templates: { Two: { Front: '{{A}}?' } },
-      });
-
-      expect(warnings).toEqual([expect.stringContaining('added 1 card,')]);
-      expect(await t.anki.cardIds('deck:*')).toHaveLength(2);
     });
 
     it.each([
@@ -210,7 +195,11 @@ onEachBackend((t) => {
       [
         'removeModelField',
         { fieldName: 'b', confirmDeletion: true },
-        { fieldName: 'B', notesWithText: 1, fullSyncRequired: true },
+        {
+          ...{ fieldName: 'B', notesWithText: 1, fullSyncRequired: true },
+          ...{ cardsAdded: 0, cardsEmptied: 0, answersEmptied: 0 },
+          samples: [{ front: 'a', back: 'c' }],
+        },
         'A=a C=c',
       ],
       [

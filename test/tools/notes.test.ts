@@ -160,7 +160,7 @@ onEachBackend((t) => {
         fieldCount: 1,
         modelName: 'Basic',
       });
-      expect(preview).toEqual({ ...result, dryRun: true });
+      expect(preview).toEqual({ ...result, dryRun: true, samples: [expect.any(Object)] });
       expect(repeat.fieldCount).toBe(0);
       expect(await t.anki.note(noteId)).toMatchObject({
         fields: { Front: 'a', Back: 'café\nnew' },

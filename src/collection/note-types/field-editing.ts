@@ -1,11 +1,15 @@
 import { Injectable } from '@nestjs/common';
+import type { NoteType } from '@/anki/replies';
+import { replacementsIn, withoutField } from '@/content/template';
 import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
 import { fieldNamed } from '../notes/note-checks';
+import { NoteReader } from '../notes/note-reader';
 import type { FieldListChange, FieldPlace } from '../write/change';
 import { requireConfirmation } from '../write/confirmation';
 import { WriteRoad } from '../write/write-road';
+import { describeEmptied, type Effects, effectsOnCards } from './card-effects';
 import { FieldContents } from './field-contents';
 import { newName } from './note-type-checks';
 import { type NamedNoteType, NoteTypeReader } from './note-type-reader';
@@ -29,6 +33,7 @@ export class FieldEditing {
   constructor(
     private readonly types: NoteTypeReader,
     private readonly contents: FieldContents,
+    private readonly notes: NoteReader,
     private readonly road: WriteRoad,
   ) {}
 
@@ -47,23 +52,33 @@ export class FieldEditing {
 
   async remove(
     request: FieldRequest & { confirmDeletion?: boolean },
-  ): Promise<Edited & { fieldName: string; notesWithText: number }> {
-    const { before, notesWithText, edited } = await this.edit(request, 'Remove', async (type) => {
-      const name = fieldNamed(request.fieldName, type);
-      if (type.fields.length === 1) throw invalid('A note type needs at least one field.');
-      const { before, newestCard } = await this.contents.planRemoval(type, name);
-      const notesWithText = before.texts.length;
-      const loss = `This would delete the text of "${name}" in ${counted(notesWithText, 'note')}, and force a one-way sync.`;
-      requireConfirmation(request, loss);
-      return {
-        before,
-        after: null,
-        newestCard,
-        notesWithText,
-        loss: notesWithText > 0 ? loss : undefined,
-      };
-    });
-    return { ...edited, fieldName: before.name, notesWithText };
+  ): Promise<Edited & Effects & { fieldName: string; notesWithText: number }> {
+    const { before, notesWithText, effects, edited } = await this.edit(
+      request,
+      'Remove',
+      async (type) => {
+        const name = fieldNamed(request.fieldName, type);
+        if (type.fields.length === 1) throw invalid('A note type needs at least one field.');
+        const left = afterRemoval(type, name);
+        const [{ before, newestCard }, effects] = await Promise.all([
+          this.contents.planRemoval(type, name),
+          effectsOnCards(this.notes, type, left, name),
+        ]);
+        const emptied = describeEmptied(effects);
+        const notesWithText = before.texts.length;
+        const loss = `This would delete the text of "${name}" in ${counted(notesWithText, 'note')}, ${emptied ? `leave ${emptied}, ` : ''}and force a one-way sync.`;
+        requireConfirmation(request, loss);
+        return {
+          before,
+          after: null,
+          newestCard,
+          notesWithText,
+          effects,
+          loss: notesWithText > 0 ? loss : undefined,
+        };
+      },
+    );
+    return { ...edited, fieldName: before.name, notesWithText, ...effects };
   }
 
   async rename(
@@ -115,6 +130,36 @@ export class FieldEditing {
       { dryRun },
     );
   }
+}
+
+/** Anki takes the field out of the templates, and puts the first field on a side that then lacks one. */
+function afterRemoval(type: NoteType, name: string): NoteType {
+  const fields = type.fields.filter((field) => field !== name);
+  const mended = (side: string, needsField: boolean): string => {
+    const left = withoutField(side, name);
+    const shown = replacementsIn(left).filter(
+      ({ filters }) => !type.isCloze || filters.includes('cloze'),
+    );
+    return needsField && shown.length === 0
+      ? `${left}{{${type.isCloze ? 'cloze:' : ''}${fields[0]}}}`
+      : left;
+  };
+  const templates = type.templates.map((template) => ({
+    ...template,
+    front: mended(template.front, true),
+    back: mended(template.back, type.isCloze),
+  }));
+  const fronts = templates.map(({ front }) => front);
+  const repeat = templates.find(
+    ({ front }, at) => fronts.indexOf(front) < at && !front.includes('{{Card}}'),
+  );
+  if (repeat) {
+    throw invalid(
+      `Without "${name}", the Front of "${repeat.name}" would be that of another template, which Anki refuses.`,
+      'Change that template first, with updateModelTemplates.',
+    );
+  }
+  return { ...type, fields, templates };
 }
 
 function placeOf(given: string, type: NamedNoteType): FieldPlace {

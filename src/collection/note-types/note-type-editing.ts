@@ -2,16 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { NewNoteType, Sides } from '@/anki/actions/note-types';
 import type { NoteType } from '@/anki/replies';
+import { type SampleCard, sampleCard } from '@/content/card-preview';
 import { matchName } from '@/content/names';
-import { fieldsNamedIn } from '@/content/template';
+import { fieldsNamedIn, replacementsIn } from '@/content/template';
 import { Failure, invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
+import { confirmEmptying } from '../notes/empty-cards';
+import { NoteReader } from '../notes/note-reader';
 import type { LookChange, NoteTypeCreation } from '../write/change';
 import { WriteRoad } from '../write/write-road';
+import { describeEmptied, type Effects, effectsOnCards } from './card-effects';
 import { FieldContents } from './field-contents';
 import { checkTemplates, newName, newNames } from './note-type-checks';
-import { NoteTypeReader, templatesOf } from './note-type-reader';
+import { NoteTypeReader, templatesOf, withTemplates } from './note-type-reader';
 
 interface Edit {
   modelName: string;
@@ -26,6 +30,7 @@ interface Created {
   fields: string[];
   templateCount: number;
   isCloze: boolean;
+  samples?: SampleCard[];
 }
 
 @Injectable()
@@ -33,6 +38,7 @@ export class NoteTypeEditing {
   constructor(
     private readonly types: NoteTypeReader,
     private readonly contents: FieldContents,
+    private readonly notes: NoteReader,
     private readonly road: WriteRoad,
   ) {}
 
@@ -52,7 +58,14 @@ export class NoteTypeEditing {
     const { change } = report.plan;
     const { modelName, inOrderFields: fields, cardTemplates, isCloze = false } = change.after;
     const modelId = dryRun ? null : report.confirmed(change).id;
-    return { modelName, modelId, fields, templateCount: cardTemplates.length, isCloze };
+    return {
+      modelName,
+      modelId,
+      fields,
+      templateCount: cardTemplates.length,
+      isCloze,
+      samples: dryRun ? samplesOf(change.after) : undefined,
+    };
   }
 
   async restyle(
@@ -79,13 +92,25 @@ export class NoteTypeEditing {
   }
 
   async editTemplates(
-    request: Edit & { templates?: Record<string, Partial<Sides>> },
-  ): Promise<{ modelName: string; templateCount: number }> {
+    request: Edit & { templates?: Record<string, Partial<Sides>>; confirmEmptyCards?: boolean },
+  ): Promise<Partial<Effects> & { modelName: string; templateCount: number }> {
     const report = await this.road.run(async () => {
       const type = await this.types.get(request.modelName);
       const [old, edited] = [templatesOf(type), editedTemplates(type, request)];
       const names = Object.keys(old).filter((name) => !isDeepStrictEqual(old[name], edited[name]));
       checkTemplates(type, edited, names);
+      const effects =
+        names.length > 0
+          ? await effectsOnCards(this.notes, type, withTemplates(type, edited))
+          : undefined;
+      const emptied = effects && describeEmptied(effects);
+      if (emptied && !request.confirmEmptyCards) {
+        const loss = `This would leave ${emptied}.`;
+        // A dry run goes on, since its counts and samples are what the user decides by.
+        if (request.dryRun)
+          currentJob().warn(`${loss} It will be refused without confirmEmptyCards.`);
+        else confirmEmptying(request, loss, 'Fill the fields that the template shows first.');
+      }
       const only = (all: typeof old): { templates: typeof old } => ({
         templates: Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))),
       });
@@ -99,15 +124,14 @@ export class NoteTypeEditing {
       return {
         summary: `Edit ${counted(names.length, 'template')} of ${type.name}`,
         changes: names.length > 0 ? [change] : [],
-        result: { modelName: type.name, templateCount: names.length },
+        result: { modelName: type.name, templateCount: names.length, ...effects },
       };
     }, request);
 
     const [change] = report.plan.changes;
-    const added = change && !report.dryRun ? report.confirmed(change).addedCards?.length : 0;
-    if (added)
-      currentJob().warn(`Anki added ${counted(added, 'card')}, where a front is no longer blank.`);
-    return report.plan.result;
+    const { result } = report.plan;
+    if (!change || report.dryRun) return result;
+    return { ...result, cardsAdded: report.confirmed(change).addedCards?.length ?? 0 };
   }
 }
 
@@ -137,6 +161,22 @@ function planCreation(wanted: NewNoteType, taken: string[]): NoteTypeCreation {
     before: null,
     after: { ...wanted, modelName, inOrderFields: fields, cardTemplates },
   };
+}
+
+/** The cards of a note in which each field holds its own name. */
+function samplesOf({ inOrderFields, cardTemplates, isCloze = false }: NewNoteType): SampleCard[] {
+  const templates = cardTemplates.map(({ Name, Front, Back }) => ({
+    name: Name,
+    front: Front,
+    back: Back,
+  }));
+  const clozes = replacementsIn(templates[0]?.front ?? '').filter(({ filters }) =>
+    filters.includes('cloze'),
+  );
+  const textOf = (name: string): string =>
+    clozes.some(({ field }) => field === name) ? `(${name}) {{c1::(answer)}}` : `(${name})`;
+  const note = { fields: new Map(inOrderFields.map((name) => [name, textOf(name)])), tags: [] };
+  return templates.map((_, ord) => sampleCard(note, { isCloze, templates }, ord));
 }
 
 function editedTemplates(

@@ -108,6 +108,15 @@ export function templatesOf({ templates }: Pick<NoteType, 'templates'>): Record<
   );
 }
 
+export function withTemplates(type: NoteType, sides: Record<string, Sides>): NoteType {
+  const templates = type.templates.map((template) => {
+    const { Front: front = template.front, Back: back = template.back } =
+      sides[template.name] ?? {};
+    return { ...template, front, back };
+  });
+  return { ...type, templates };
+}
+
 /** The note type's own CSS, or those of its templates that a look names. Nothing if one is missing. */
 export function lookLike(look: Look, type: NoteType): Look | undefined {
   if ('css' in look) return { css: type.css };

@@ -6,12 +6,15 @@ import { counted } from '@/core/numbers';
 import { NeededDecks } from '../decks/deck-plans';
 import { DeckReader } from '../decks/deck-reader';
 import { MediaPlanner, type Placements } from '../media/media-planner';
+import { MediaReader } from '../media/media-reader';
 import { type NamedNoteType, NoteTypeReader } from '../note-types/note-type-reader';
 import type { MediaChange, NoteAddition, NoteContent, Plan } from '../write/change';
 import { attach, type Attachment, filesIn, type NoteMedia } from './attachments';
 import { type Candidate, type DuplicatePolicy, Duplicates } from './duplicates';
 import { type Format, Formatter } from './formatter';
 import { flawIn, matchFields } from './note-checks';
+import { missingPicture, occlusionFlawIn } from './occlusion-checks';
+import type { TypedDraft } from './samples';
 
 export interface NewNote {
   fields: Record<string, string>;
@@ -39,6 +42,8 @@ export interface AdditionPlan extends Plan {
   deckName: string;
   modelName: string;
   intents: Intent[];
+  /** The notes that are to be added. */
+  added: TypedDraft[];
   converted?: string[];
 }
 
@@ -67,6 +72,7 @@ export class AdditionPlanner {
     private readonly types: NoteTypeReader,
     private readonly duplicates: Duplicates,
     private readonly media: MediaPlanner,
+    private readonly files: MediaReader,
   ) {}
 
   /** `attachments` has an entry for each note. */
@@ -86,8 +92,12 @@ export class AdditionPlanner {
     const shared = { ...request, tags: cleanTags(request.tags ?? []) };
 
     const known = { decks: needed, typeNamed, placements, formatter };
-    const drafts = request.notes.map((note, index) =>
-      attempt(() => draft(note, attachments[index] ?? [], shared, known)),
+    const drafts = await Promise.all(
+      request.notes.map(async (note, index) => {
+        const item = attempt(() => draft(note, attachments[index] ?? [], shared, known));
+        if (item instanceof Failure) return item;
+        return (await missingPicture(item.given, item.type, item.media, this.files)) ?? item;
+      }),
     );
     const sound = drafts.filter((item): item is Draft => !(item instanceof Failure));
     const [verdicts] = await Promise.all([
@@ -119,6 +129,11 @@ export class AdditionPlanner {
       deckName,
       modelName,
       converted: formatter.converted,
+      added: [...additions.keys()].map(({ type, given, content }) => ({
+        type,
+        fields: given,
+        tags: content.tags,
+      })),
       intents: drafts.map((item) => decided.get(item) ?? (item as Failure)),
     };
   }
@@ -150,7 +165,7 @@ function draft(
     texts.map(([name, text]) => [name, formatter.html(text, request.format ?? note.format)]),
   );
   const { fields: given, media } = attach(html, attachments, type, placements);
-  const flaw = flawIn(given, type);
+  const flaw = occlusionFlawIn(given, type) ?? flawIn(given, type);
   if (flaw) throw flaw;
 
   const fields = Object.fromEntries(type.fields.map((name) => [name, given.get(name) ?? '']));

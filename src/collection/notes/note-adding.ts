@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { cardsOfNote, type SampleCard } from '@/content/card-preview';
 import { Failure } from '@/core/failure';
-import { groupBy } from '@/core/lists';
+import { groupBy, sum } from '@/core/lists';
 import { type BatchOutcome, batchOutcome } from '../batch-outcome';
 import { MediaIntake } from '../media/media-intake';
 import type { Report } from '../write/report';
@@ -13,6 +14,7 @@ import {
   type NewNote,
 } from './addition-planner';
 import { loadAttachments } from './attachments';
+import { samplesOf } from './samples';
 
 /** A larger batch lists only its exceptions. */
 const LISTED_IN_FULL = 100;
@@ -21,6 +23,8 @@ interface Target {
   deckName: string;
   modelName: string;
   converted?: string[];
+  cardsAdded: number;
+  samples?: SampleCard[];
 }
 
 interface ItemResult {
@@ -68,7 +72,7 @@ export class NoteAdding {
       );
     }
     const note = report.dryRun ? { noteId: null, cardIds: [] } : report.confirmed(intent);
-    return { ...note, deckName, modelName, converted };
+    return { ...note, deckName, modelName, converted, ...cardsIn(report) };
   }
 
   async addMany(request: AdditionRequest): Promise<BatchResult> {
@@ -98,6 +102,7 @@ export class NoteAdding {
       created: count('created'),
       skipped: count('skipped'),
       failed: count('failed'),
+      ...cardsIn(report),
       ...listing,
     };
   }
@@ -110,6 +115,21 @@ export class NoteAdding {
       return this.road.run(() => this.planner.plan(request, attachments), request);
     });
   }
+}
+
+/** How many cards were made. A dry run works that out, and shows a few. */
+function cardsIn(report: Report<AdditionPlan>): Pick<Target, 'cardsAdded' | 'samples'> {
+  const { added, changes } = report.plan;
+  if (report.dryRun) {
+    const cardsAdded = sum(added.map((note) => cardsOfNote(note, note.type).length));
+    return { cardsAdded, samples: samplesOf(added) };
+  }
+  const outcomes = changes
+    .filter((change) => change.kind === 'noteAddition')
+    .map((change) => report.outcomeOf(change));
+  return {
+    cardsAdded: sum(outcomes.map((seen) => (seen instanceof Failure ? 0 : seen.cardIds.length))),
+  };
 }
 
 /** Failures come first, since a long list loses its end. An error is spelt out once. */

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { SampleCard } from '@/content/card-preview';
 import { cleanTags } from '@/content/tags';
 import { attempt, Failure, invalid } from '@/core/failure';
 import { unique } from '@/core/lists';
@@ -6,6 +7,7 @@ import { counted } from '@/core/numbers';
 import { type BatchOutcome, batchOutcome } from '../batch-outcome';
 import { MediaIntake, type MediaSource } from '../media/media-intake';
 import { MediaPlanner } from '../media/media-planner';
+import { MediaReader } from '../media/media-reader';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { unknownIds } from '../unknown-ids';
 import type { FieldsChange, MediaChange, Plan, TagsChange } from '../write/change';
@@ -13,9 +15,12 @@ import type { Report } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import { attach, type Attachment, filesIn, loadAttachments, type NoteMedia } from './attachments';
 import { planEdit, planTags } from './edit-plans';
+import type { MayEmptyCards } from './empty-cards';
 import { type Format, Formatter } from './formatter';
 import { matchFields } from './note-checks';
 import { fieldsOf, NoteReader } from './note-reader';
+import { missingPicture } from './occlusion-checks';
+import { samplesOf, type TypedDraft } from './samples';
 
 /** AnkiConnect's way to put a file in several fields. */
 type FileForFields = MediaSource & { fields: string[] };
@@ -28,13 +33,14 @@ interface NoteEdit {
   media?: NoteMedia[];
 }
 
-interface Options {
+interface Options extends MayEmptyCards {
   format?: Format;
   dryRun?: boolean;
 }
 
 interface Intent {
-  modelName: string;
+  /** The note as it will be. */
+  edited: TypedDraft;
   media: MediaChange[];
   fields: FieldsChange[];
   tags: TagsChange[];
@@ -51,6 +57,7 @@ interface Updated {
   fieldCount: number;
   modelName: string;
   converted?: string[];
+  samples?: SampleCard[];
 }
 
 interface BatchResult extends BatchOutcome {
@@ -58,6 +65,7 @@ interface BatchResult extends BatchOutcome {
   unchanged: number;
   failed: number;
   results: { index: number; noteId: number; error: string }[];
+  samples?: SampleCard[];
   converted?: string[];
 }
 
@@ -68,6 +76,7 @@ export class NoteEditing {
     private readonly types: NoteTypeReader,
     private readonly intake: MediaIntake,
     private readonly media: MediaPlanner,
+    private readonly files: MediaReader,
     private readonly road: WriteRoad,
   ) {}
 
@@ -92,8 +101,9 @@ export class NoteEditing {
       noteId: id,
       updatedFields,
       fieldCount: updatedFields.length,
-      modelName: intent.modelName,
+      modelName: intent.edited.type.name,
       converted,
+      samples: samplesIn(report),
     };
   }
 
@@ -119,6 +129,7 @@ export class NoteEditing {
       failed,
       results,
       converted: report.plan.converted,
+      samples: samplesIn(report),
     };
   }
 
@@ -134,12 +145,14 @@ export class NoteEditing {
   private async plan(
     edits: NoteEdit[],
     attachments: (Attachment[] | Failure)[],
-    { format }: Options,
+    options: Options,
   ): Promise<EditPlan> {
-    const [notes, placements, formatter] = await Promise.all([
-      this.notes.read(unique(edits.map(({ id }) => id))),
+    const ids = unique(edits.map(({ id }) => id));
+    const [notes, placements, formatter, studied] = await Promise.all([
+      this.notes.read(ids),
       this.media.place(filesIn(attachments)),
-      Formatter.of(format),
+      Formatter.of(options.format),
+      this.notes.studied(ids),
     ]);
     const typeOf = await this.types.ofNotes(notes.values());
     const seen = new Set<number>();
@@ -162,13 +175,22 @@ export class NoteEditing {
       }
       const attached = attach(given, attachments[index] ?? [], type, placements);
       return {
-        modelName: type.name,
+        edited: { type, fields: attached.fields, tags: note.tags },
         media: attached.media,
-        fields: planEdit(note, type, attached.fields),
+        fields: planEdit(note, type, attached.fields, studied.has(id) ? options : undefined),
         tags: planTags(note, cleanTags(addTags), cleanTags(removeTags)),
       };
     };
-    const intents = edits.map((edit, index) => attempt(() => intend(edit, index)));
+    const intents = await Promise.all(
+      edits.map(async (edit, index) => {
+        const intent = attempt(() => intend(edit, index));
+        if (intent instanceof Failure) return intent;
+        const written = new Map(intent.fields.flatMap(({ after }) => Object.entries(after)));
+        return (
+          (await missingPicture(written, intent.edited.type, intent.media, this.files)) ?? intent
+        );
+      }),
+    );
     const sound = intents.filter((intent): intent is Intent => !(intent instanceof Failure));
     const changed = sound.filter(({ fields, tags }) => fields.length + tags.length > 0).length;
     return {
@@ -183,4 +205,13 @@ export class NoteEditing {
       converted: formatter.converted,
     };
   }
+}
+
+function samplesIn({ dryRun, plan }: Report<EditPlan>): SampleCard[] | undefined {
+  if (!dryRun) return undefined;
+  return samplesOf(
+    plan.intents.flatMap((intent) =>
+      intent instanceof Failure || intent.fields.length === 0 ? [] : intent.edited,
+    ),
+  );
 }

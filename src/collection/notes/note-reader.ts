@@ -27,6 +27,15 @@ export class NoteReader {
     );
   }
 
+  /** Those of these notes that have a card with reviews. */
+  async studied(ids: readonly number[]): Promise<Set<number>> {
+    return new Set(
+      await inChunks(ids, { first: 5000, label: 'Checking notes' }, (chunk) =>
+        this.find(`nid:${chunk.join(',')} (prop:reps>0 or -is:new)`),
+      ),
+    );
+  }
+
   /** The notes that exist, by id, in the order asked. */
   async read(ids: readonly number[]): Promise<Map<number, NoteInfo>> {
     const notes = await inChunks(ids, { first: 2000, label: 'Reading notes' }, (notes) =>

@@ -13,13 +13,14 @@ import { type NoteSelection, Selector } from '../selector';
 import type { FieldsChange } from '../write/change';
 import { WriteRoad } from '../write/write-road';
 import { planEdit } from './edit-plans';
-import { fieldsOf, narrowed } from './note-reader';
+import type { MayEmptyCards } from './empty-cards';
+import { fieldsOf, narrowed, NoteReader } from './note-reader';
 
 const SAMPLES = 5;
 const CONTEXT = 30;
 const NOTES_AT_ONCE = 2000;
 
-interface Request extends NoteSelection {
+interface Request extends NoteSelection, MayEmptyCards {
   find: string;
   replace: string;
   fields?: string[];
@@ -38,6 +39,7 @@ interface Replaced {
 export class NoteReplacing {
   constructor(
     private readonly selector: Selector,
+    private readonly notes: NoteReader,
     private readonly types: NoteTypeReader,
     private readonly road: WriteRoad,
   ) {}
@@ -53,10 +55,13 @@ export class NoteReplacing {
         this.types.ofNotes(notes),
         editsOf(narrowed(notes, request.fields), finder, request.inHtml),
       ]);
+      const studied = await this.notes.studied([...edits.keys()]);
       const changes = notes.flatMap((note): FieldsChange[] => {
         const edit = edits.get(note.noteId);
-        const planned = edit ? attempt(() => planEdit(note, typeOf(note), edit)) : [];
+        const guard = studied.has(note.noteId) ? request : undefined;
+        const planned = edit ? attempt(() => planEdit(note, typeOf(note), edit, guard)) : [];
         if (!(planned instanceof Failure)) return planned;
+        if (planned.code === 'confirmationRequired') throw planned;
         throw invalid(
           `This would break note ${note.noteId}. ${planned.message}`,
           'Leave it out, or narrow find.',

@@ -16,6 +16,7 @@ import { WriteRoad } from '../write/write-road';
 import { notesOf } from '../write/writer';
 import { cardsMadeBy, flawIn } from './note-checks';
 import { NoteReader } from './note-reader';
+import { occlusionFlawIn } from './occlusion-checks';
 import { Snapshots } from './snapshots';
 
 type NameMap = Record<string, string>;
@@ -122,7 +123,8 @@ export class TypeChanging {
       );
     }
     const flaw = changes
-      .map(({ after }) => flawIn(new Map(Object.entries(after.fields)), to))
+      .map(({ after }) => new Map(Object.entries(after.fields)))
+      .map((fields) => occlusionFlawIn(fields, to) ?? flawIn(fields, to))
       .find(Boolean);
     if (flaw) currentJob().warn(`Some notes will need editing afterwards. ${flaw.message}`);
 

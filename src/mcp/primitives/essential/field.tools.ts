@@ -23,7 +23,7 @@ const removeModelField = declareTool({
   effect: 'write',
   destructive: true,
   input: { ...field, confirmDeletion: param.flag, dryRun: param.flag },
-  output: { ...edited, fieldName: out.text, notesWithText: out.number },
+  output: { ...edited, fieldName: out.text, notesWithText: out.number, ...out.cardEffects },
 });
 
 const renameModelField = declareTool({

@@ -12,7 +12,13 @@ const options = {
   createDeck: param.flag,
   dryRun: param.flag,
 };
-const storedTarget = { deckName: z.string(), modelName: z.string(), converted: out.converted };
+const storedTarget = {
+  deckName: z.string(),
+  modelName: z.string(),
+  converted: out.converted,
+  cardsAdded: out.number,
+  samples: out.samples,
+};
 
 const addNote = declareTool({
   name: 'addNote',

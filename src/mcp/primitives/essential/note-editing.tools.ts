@@ -29,6 +29,7 @@ const updateNoteFields = declareTool({
     note: z.object({ id: param.id, fields: param.fields.optional(), audio: byUrl, picture: byUrl }),
     media: param.media,
     format: param.format,
+    confirmEmptyCards: param.confirmEmptyCards,
     dryRun: param.flag,
   },
   output: {
@@ -37,6 +38,7 @@ const updateNoteFields = declareTool({
     fieldCount: out.number,
     modelName: z.string(),
     converted: out.converted,
+    samples: out.samples,
   },
 });
 
@@ -63,6 +65,7 @@ const updateNotes = declareTool({
       .min(1)
       .max(1000),
     format: param.format,
+    confirmEmptyCards: param.confirmEmptyCards,
     dryRun: param.flag,
   },
   output: {
@@ -72,6 +75,7 @@ const updateNotes = declareTool({
     failed: out.number,
     results: z.array(z.object({ index: out.number, noteId: out.number, error: out.text })),
     converted: out.converted,
+    samples: out.samples,
   },
   lists: ['results'],
 });
@@ -91,6 +95,7 @@ const replaceInNotes = declareTool({
     regex: param.flag,
     matchCase: z.boolean().default(true),
     inHtml: param.flag,
+    confirmEmptyCards: param.confirmEmptyCards,
   },
   output: {
     matched: out.number,

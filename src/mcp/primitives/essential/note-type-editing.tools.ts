@@ -29,6 +29,7 @@ const createModel = declareTool({
     fields: out.names,
     templateCount: out.number,
     isCloze: out.flag,
+    samples: out.samples,
   },
 });
 
@@ -52,8 +53,9 @@ const updateModelTemplates = declareTool({
     modelName: param.name,
     templates: z.record(z.string(), sides.partial()).optional(),
     ...replacement,
+    confirmEmptyCards: param.confirmEmptyCards,
   },
-  output: { modelName: out.text, templateCount: out.number },
+  output: { modelName: out.text, templateCount: out.number, ...out.cardEffects },
 });
 
 @McpController()
