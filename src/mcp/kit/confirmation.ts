@@ -2,7 +2,14 @@ import { createHash } from 'node:crypto';
 import { type CallToolResult, inputRequired } from '@modelcontextprotocol/server';
 import type { McpContext } from '@rekog/mcp-nest';
 import { Failure } from '@/core/failure';
-import type { Job } from '@/core/job';
+import { currentJob, type Job } from '@/core/job';
+
+/**
+ * A client with no person at it, such as `claude -p` or `codex exec`, cancels every question within
+ * tens of milliseconds, under the same name and in the same words as when a person closes the dialog.
+ * Nobody reads a question and closes it in less than this.
+ */
+const MIN_READING_MS = 500;
 
 /** Ends a call with a question for the user. The client then makes the call again, with the answer. */
 export class Question extends Error {
@@ -16,6 +23,10 @@ export function confirmerFor(mcp: McpContext): Job['confirm'] {
     mcp.getClientCapabilities() ?? mcp.mcpServer.server.getClientCapabilities() ?? {};
   if (!elicitation || (elicitation.url && !elicitation.form)) return undefined;
 
+  // The question carries the time at which it was asked. That needs no signature, since a client
+  // that would forge it could as well accept.
+  const waitedMs = Date.now() - Number(mcp.getRequestState());
+
   return (message) => {
     // An answer holds for its own question alone, so a plan that has changed is asked about anew.
     const key = createHash('sha256').update(message).digest('hex').slice(0, 16);
@@ -23,9 +34,14 @@ export function confirmerFor(mcp: McpContext): Job['confirm'] {
     if (answer.kind === 'missing') {
       const requestedSchema = { type: 'object', properties: {} } as const;
       const inputRequests = { [key]: inputRequired.elicit({ message, requestedSchema }) };
-      throw new Question(inputRequired({ inputRequests }) as unknown as CallToolResult);
+      const question = inputRequired({ inputRequests, requestState: String(Date.now()) });
+      throw new Question(question as unknown as CallToolResult);
     }
-    if (answer.kind !== 'elicit' || answer.action !== 'accept') {
+    const action = answer.kind === 'elicit' ? answer.action : undefined;
+    if (action === 'cancel' && waitedMs < MIN_READING_MS) {
+      // As in a client that cannot ask, the tool's confirming argument is enough.
+      currentJob().warn('The user was not asked: this client dismissed the question by itself.');
+    } else if (action !== 'accept') {
       throw new Failure(
         'confirmationRequired',
         `The user was asked, and did not agree. ${message}`,

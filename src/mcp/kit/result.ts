@@ -2,6 +2,7 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server'
 import type { MediaFile } from '@/collection/media/media-reader';
 import { abbreviate } from '@/content/clip';
 import type { Failure } from '@/core/failure';
+import type { Client } from '@/core/job';
 import { VIEW_KEY } from '../views';
 import { bounded } from './bounds';
 import type { CommonOutput, ToolDeclaration } from './declaration';
@@ -14,11 +15,15 @@ const MAX_MESSAGE_LENGTH = 2000;
 /** A picture of any other type makes a model's API refuse the whole conversation. */
 const VISIBLE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
 
+/** These clients give the model `structuredContent` alone if there is any, and so drop pictures. */
+const DROPS_MEDIA = /codex/i;
+
 export function toolResult(
   tool: ToolDeclaration,
   input: Record<string, unknown>,
   { attachments = [], forView, ...output }: CommonOutput,
   jobWarnings: string[],
+  client?: Client,
 ): CallToolResult {
   const { blocks, leftOut } = mediaContent(attachments);
   const warnings = [...jobWarnings, ...leftOut].map((warning) => abbreviate(warning, 400));
@@ -32,6 +37,9 @@ export function toolResult(
     warnings: warnings.length > 0 ? warnings : undefined,
   };
   const data = bounded(whole, tool.lists ?? [], input);
+  if (blocks.length > 0 && DROPS_MEDIA.test(client?.name ?? '')) {
+    return { content: asResult(data, blocks).content };
+  }
   if (!forView) return asResult(data, blocks);
   return input.key === VIEW_KEY
     ? asResult(data, [{ type: 'text', text: JSON.stringify(forView) }])
@@ -59,18 +67,18 @@ function mediaContent(files: MediaFile[]): { blocks: ContentBlock[]; leftOut: st
   const blocks: ContentBlock[] = [];
   const leftOut: string[] = [];
   let room = MAX_MEDIA_CHARACTERS;
-  for (const { name, data, mimeType = '' } of files) {
+  for (const { name, data, mimeType = '', tooLarge } of files) {
     const type = VISIBLE_TYPES.has(mimeType)
       ? 'image'
       : mimeType.startsWith('audio/')
         ? 'audio'
         : undefined;
-    if (data === undefined) {
+    if (tooLarge || (type && data && data.length > room)) {
+      leftOut.push(`${name} is left out: one result holds at most 750 kB of media.`);
+    } else if (data === undefined) {
       leftOut.push(`${name} is missing from the collection's media.`);
     } else if (!type) {
       leftOut.push(`${name} is left out: a chat cannot show its type.`);
-    } else if (data.length > room) {
-      leftOut.push(`${name} is left out: one result holds at most 750 kB of media.`);
     } else {
       room -= data.length;
       blocks.push({ type, data, mimeType });

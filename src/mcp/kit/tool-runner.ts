@@ -58,7 +58,7 @@ export class ToolRunner {
         await this.autoSync.beforeCall();
         return handler(input);
       });
-      return toolResult(tool, input, { ...output, ...facts }, [...warnings]);
+      return toolResult(tool, input, { ...output, ...facts }, [...warnings], client);
     } catch (error) {
       if (error instanceof Question) return error.result;
       const failure = asFailure(error, tool, caller);

@@ -1,0 +1,103 @@
+// The official client, made to behave as Claude Code 2.1 and Codex 0.177 do.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { TestAnki } from '../support/anki';
+import { ERAS, startServer } from '../support/client';
+import { atEnd, png, wav } from '../support/files';
+
+/** Long enough for a person to read the question. */
+const READING_MS = 1000;
+
+let anki: TestAnki;
+let url: string;
+beforeAll(async () => {
+  anki = await TestAnki.start({ classic: true });
+  ({ url } = await startServer({ ANKI_CONNECT_URL: anki.url, ANKI_MCP_ENABLE: 'deleteDeck' }));
+});
+afterEach(() => anki.empty());
+
+describe.each(ERAS)('in the %s protocol', (era) => {
+  async function connectAs(name, answer = async () => 'cancel') {
+    const mode = era === '2026' ? { pin: '2026-07-28' } : 'legacy';
+    const client = new Client(
+      { name, version: '1' },
+      { capabilities: { elicitation: { form: {}, url: {} } }, versionNegotiation: { mode } },
+    );
+    client.setRequestHandler('elicitation/create', async () => ({ action: await answer() }));
+    await client.connect(new StreamableHTTPClientTransport(new URL(url)));
+    atEnd(() => client.close());
+    return (tool, args): Promise<any> => client.callTool({ name: tool, arguments: args });
+  }
+
+  describe('a client that cancels every question by itself', () => {
+    it.each([
+      ['claude-code', 'deleteNotes', { query: 'deck:Spanish' }],
+      ['codex-mcp-client', 'deleteNotes', { query: 'deck:Spanish' }],
+      ['another-client', 'deleteDeck', { deck: 'Spanish' }],
+    ])('such as %s, can confirm %s and undo it', async (name, tool, args) => {
+      await anki.add('Spanish', 'hola');
+      const call = await connectAs(name);
+
+      const unconfirmed = await call(tool, args);
+      expect(unconfirmed.structuredContent.code).toBe('confirmationRequired');
+      expect(await anki.noteIds()).toHaveLength(1);
+
+      const { structuredContent } = await call(tool, { ...args, confirmDeletion: true });
+      expect(structuredContent.warnings).toContainEqual(expect.stringContaining('was not asked'));
+      expect(await anki.noteIds()).toEqual([]);
+
+      await call('undoChange', { changeId: structuredContent.changeId });
+      expect(await anki.noteIds('hola')).toHaveLength(1);
+    });
+  });
+
+  it.each([
+    ['says no', 'decline', READING_MS],
+    ['says no at once', 'decline', 0],
+    ['closes the dialog', 'cancel', READING_MS],
+  ])('a person who %s stops a confirmed deletion', async (_, action, delay) => {
+    await anki.add('Spanish', 'hola');
+    const call = await connectAs('claude-code', () => sleep(delay, action));
+
+    const result = await call('deleteNotes', { query: 'hola', confirmDeletion: true });
+
+    expect(result.structuredContent.code).toBe('confirmationRequired');
+    expect(await anki.noteIds()).toHaveLength(1);
+  });
+
+  describe('pictures and sounds', () => {
+    const calls = async () => {
+      await anki.do('storeMediaFile', { filename: 'a.png', data: png().toString('base64') });
+      await anki.do('storeMediaFile', { filename: 'a.wav', data: wav().toString('base64') });
+      const { cardId } = await anki.add('Spanish', '<img src="a.png">');
+      return [
+        ['present_card', { card_id: cardId }, 'image'],
+        ['retrieveMediaFile', { filename: 'a.png' }, 'image'],
+        ['retrieveMediaFile', { filename: 'a.wav' }, 'audio'],
+      ];
+    };
+
+    it('reach the model in Codex, which reads only structuredContent if there is any', async () => {
+      const call = await connectAs('codex-mcp-client');
+
+      for (const [tool, args, type] of await calls()) {
+        const { content, structuredContent } = await call(tool, args);
+
+        expect(structuredContent).toBeUndefined();
+        expect(content.map((block) => block.type)).toEqual(['text', type]);
+        expect(JSON.parse(content[0].text).success).toBe(true);
+      }
+    });
+
+    it('come beside structuredContent in other clients', async () => {
+      const call = await connectAs('claude-code');
+
+      for (const [tool, args, type] of await calls()) {
+        const { content, structuredContent } = await call(tool, args);
+
+        expect(structuredContent).toEqual(JSON.parse(content[0].text));
+        expect(content[1].type).toBe(type);
+      }
+    });
+  });
+});
