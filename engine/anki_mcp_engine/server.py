@@ -127,7 +127,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _has_bearer_key(self) -> bool:
         scheme, _, offered = self.headers.get("Authorization", "").partition(" ")
-        return not self.server.key.required or (scheme == "Bearer" and self.server.key.matches(offered))
+        # Python reads a header as Latin-1, but a key with other characters arrives as UTF-8.
+        readings = (offered, offered.encode("latin-1").decode(errors="replace"))
+        key = self.server.key
+        return not key.required or (scheme == "Bearer" and any(map(key.matches, readings)))
 
     def _send_json(self, reply: object) -> None:
         body = json.dumps(reply, separators=(",", ":")).encode()

@@ -6,6 +6,7 @@ import { Capabilities } from './capabilities';
 import { AnkiClient } from './client';
 import { DesktopBackend } from './desktop-backend';
 import { EngineBackend } from './engine/engine-backend';
+import { MediaFolder } from './media-folder';
 
 function createBackend(config: Config): Backend {
   switch (config.backend) {
@@ -23,7 +24,8 @@ function createBackend(config: Config): Backend {
     { provide: Backend, useFactory: createBackend, inject: [CONFIG] },
     AnkiClient,
     Capabilities,
+    MediaFolder,
   ],
-  exports: [Backend, AnkiClient, Capabilities],
+  exports: [Backend, AnkiClient, Capabilities, MediaFolder],
 })
 export class AnkiModule {}

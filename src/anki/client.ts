@@ -20,10 +20,10 @@ export class AnkiClient implements OnApplicationShutdown {
 
   async call<A extends ActionName>(
     action: A,
-    ...[params]: ParamsOf<A> extends void ? [] : [ParamsOf<A>]
+    ...[params, limit]: ParamsOf<A> extends void ? [] : [ParamsOf<A>, Pick<Call, 'maxReplyBytes'>?]
   ): Promise<ResultOf<A>> {
     const { effect, slow, result } = ACTIONS[action];
-    const parsed = result.safeParse(await this.send({ action, effect, slow, params }));
+    const parsed = result.safeParse(await this.send({ action, effect, slow, params, ...limit }));
     if (parsed.success) return parsed.data as ResultOf<A>;
     const [issue] = parsed.error.issues;
     throw new Failure(

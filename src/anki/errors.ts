@@ -33,19 +33,32 @@ export class NotAtTopOfQueue extends Failure {
   }
 }
 
-function wrongKey(): Failure {
-  return new Failure(
-    'unauthorized',
-    'Anki refused the API key.',
-    "Set ANKI_CONNECT_API_KEY to the apiKey in AnkiConnect's config, or unset it if there is none.",
-  );
+export class WrongKey extends Failure {
+  constructor() {
+    super(
+      'unauthorized',
+      'Anki refused the API key.',
+      "Set ANKI_CONNECT_API_KEY to the apiKey in AnkiConnect's config, or unset it if there is none.",
+    );
+  }
+}
+
+/** Anki's reply was over the limit, and was not read. */
+export class ReplyTooLarge extends Failure {
+  constructor(maxBytes: number) {
+    super(
+      'invalidInput',
+      `Anki's answer is larger than the limit of ${Math.round(maxBytes / 2 ** 20)} MB.`,
+      'Ask for less in one call.',
+    );
+  }
 }
 
 /** Anki, or something in front of it, turned the request away unread. */
 export function httpRefusal(status: number): Failure | undefined {
   switch (status) {
     case 401:
-      return wrongKey();
+      return new WrongKey();
     case 403:
       return new Failure(
         'unauthorized',
@@ -157,7 +170,9 @@ export function failureFromV1(action: Call['action'], error: V1Error): Failure {
 /** The one place that reads Anki's error texts. `v1Type` comes with errors of API v1. */
 export function failureFrom(action: Call['action'], rawText: string, v1Type?: string): Failure {
   const text = withoutIsolates(rawText).replaceAll('<br>', ' ');
-  if (text === 'valid api key must be provided') return wrongKey();
+  if (text === 'valid api key must be provided') return new WrongKey();
+  const fileLimit = action === 'retrieveMediaFile' && /^file is larger than (\d+)/.exec(text);
+  if (fileLimit) return new ReplyTooLarge(Number(fileLimit[1]));
   if (text.startsWith('engine crashed')) return new LostReply(false);
   if (text.includes('not at top of queue')) return new NotAtTopOfQueue();
   if (v1Type === 'methodNotFound' || /^unsupported action|unexpected keyword argument/.test(text)) {

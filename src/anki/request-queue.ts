@@ -4,7 +4,7 @@ import { currentJob, type Job } from '@/core/job';
 import { log } from '@/core/log';
 import { type Call, isRead, isV1 } from './actions';
 import type { Backend } from './backend';
-import { LostReply, Unreachable } from './errors';
+import { LostReply, ReplyTooLarge, Unreachable } from './errors';
 import { exchange, type Reply, type WireOptions } from './wire';
 
 /** AnkiConnect's upload time grows with the square of the size. */
@@ -19,6 +19,8 @@ interface Waiting extends Call {
   text: string;
   job: Job;
   attempts: number;
+  /** It shared a reply that was too large, so it gets a request of its own. */
+  alone?: boolean;
   settle(reply: Reply): void;
 }
 
@@ -74,6 +76,7 @@ export class RequestQueue {
       );
       replies.forEach((reply, index) => batch?.[index]?.settle(reply));
     } catch (error) {
+      if (error instanceof ReplyTooLarge) return this.retrySeparately(batch ?? [], error);
       const failure =
         error instanceof Failure ? error : new Failure('ankiUnreachable', messageOf(error));
       this.backend.forget();
@@ -93,7 +96,7 @@ export class RequestQueue {
       size += call.text.length;
       // A v1 batch has no order, so a write travels alone there.
       const full = size > MAX_BODY_CHARACTERS || (v1 && batch.size === MAX_V1_BATCH);
-      const alone = v1 && !isRead(call);
+      const alone = call.alone || (v1 && !isRead(call));
       if (!isRead(call)) firstWrite ??= call;
       // A request's writes become one undo step, so they must be of one tool call.
       const foreign = !isRead(call) && call.job.origin !== firstWrite?.job.origin;
@@ -104,6 +107,17 @@ export class RequestQueue {
     }
     this.waiting = this.waiting.filter((call) => !batch.has(call));
     return [...batch];
+  }
+
+  /** Only the read whose own answer is too large fails. A write has lost its reply. */
+  private retrySeparately(batch: Waiting[], failure: ReplyTooLarge): void {
+    const again: Waiting[] = [];
+    for (const call of batch) {
+      if (!isRead(call)) call.settle(new LostReply(false, failure.message));
+      else if (batch.length === 1) call.settle(failure);
+      else again.push({ ...call, alone: true });
+    }
+    this.waiting = [...again, ...this.waiting];
   }
 
   private async retryOrFail(batch: Waiting[], failure: Failure): Promise<void> {

@@ -2,6 +2,7 @@ import ky from 'ky';
 import { z } from 'zod';
 import { Failure, messageOf } from '@/core/failure';
 import type { Origin } from '@/core/job';
+import { sum } from '@/core/lists';
 import { type Call, isV1 } from './actions';
 import { editorReloadAfter } from './editor-reload';
 import {
@@ -10,9 +11,15 @@ import {
   httpRefusal,
   LostReply,
   missingAction,
+  ReplyTooLarge,
   Unreachable,
   v1Error,
+  WrongKey,
 } from './errors';
+
+const MAX_REPLY_BYTES = 200 * 2 ** 20;
+/** What a call with no limit of its own adds to the limit of a request that has one. */
+const USUAL_REPLY_BYTES = 4 * 2 ** 20;
 
 export interface Address {
   url: string;
@@ -39,6 +46,9 @@ const v1Replies = z.array(
   }),
 );
 
+/** Where AnkiConnect's `apiKey` has turned out to be "". It then refuses a request with no key. */
+const wantsEmptyKey = new Set<string>();
+
 /** Sends calls of one protocol as one HTTP request, and gives a reply for each. */
 export function exchange(address: Address, calls: Call[], options: WireOptions): Promise<Reply[]> {
   const send = calls.some(({ action }) => isV1(action)) ? exchangeV1 : exchangeClassic;
@@ -53,7 +63,24 @@ export async function answersAt(url: string): Promise<boolean> {
   return classicReply.safeParse(reply).success;
 }
 
+/** A blank setting means unset, so with none we try both no key and "". A refused request did nothing. */
 async function exchangeClassic(
+  address: Address,
+  calls: Call[],
+  options: WireOptions,
+): Promise<Reply[]> {
+  const { url } = address;
+  if (address.key !== undefined) return sendMulti(address, calls, options);
+
+  const send = (): Promise<Reply[]> =>
+    sendMulti({ url, key: wantsEmptyKey.has(url) ? '' : undefined }, calls, options);
+  const replies = await send();
+  if (!replies.every((reply) => reply instanceof WrongKey)) return replies;
+  if (!wantsEmptyKey.delete(url)) wantsEmptyKey.add(url);
+  return send();
+}
+
+async function sendMulti(
   { url, key }: Address,
   calls: Call[],
   { apiVersion: version, timeoutMs, writer }: WireOptions,
@@ -65,7 +92,9 @@ async function exchangeClassic(
     params,
   }));
   const request = { action: 'multi', version, key, params: { actions } };
-  const { data: whole } = classicReply.safeParse(await post(url, request, timeoutMs, { writer }));
+  const { data: whole } = classicReply.safeParse(
+    await post(url, request, timeoutMs, { writer, maxBytes: replyLimitOf(calls) }),
+  );
   const { data: parts } = z.array(classicReply).safeParse(whole?.result);
 
   return calls.map(({ action }, index) => {
@@ -73,6 +102,12 @@ async function exchangeClassic(
     if (!reply) throw notAnki(url, 'an answer of another shape');
     return reply.error === null ? reply : failureFrom(action, reply.error);
   });
+}
+
+function replyLimitOf(calls: Call[]): number {
+  if (calls.every(({ maxReplyBytes }) => maxReplyBytes === undefined)) return MAX_REPLY_BYTES;
+  const limits = calls.map(({ maxReplyBytes = USUAL_REPLY_BYTES }) => maxReplyBytes);
+  return Math.min(sum(limits), MAX_REPLY_BYTES);
 }
 
 async function exchangeV1(
@@ -103,7 +138,11 @@ async function post(
   url: string,
   json: unknown,
   timeoutMs: number,
-  { key, writer }: { key?: string; writer?: Origin } = {},
+  {
+    key,
+    writer,
+    maxBytes = MAX_REPLY_BYTES,
+  }: { key?: string; writer?: Origin; maxBytes?: number } = {},
 ): Promise<unknown> {
   const signal = AbortSignal.timeout(timeoutMs);
   let status: number;
@@ -114,7 +153,7 @@ async function post(
       headers: {
         // AnkiConnect hangs up after every reply, so a kept connection would fail the next request.
         connection: 'close',
-        authorization: key && `Bearer ${key}`,
+        authorization: key && `Bearer ${asHeaderText(key)}`,
         'anki-mcp-call': writer && `${writer.tool} ${writer.callId}`,
       },
       signal,
@@ -124,8 +163,9 @@ async function post(
       throwHttpErrors: false,
     });
     status = response.status;
-    text = await response.text();
+    text = await textOf(response, maxBytes);
   } catch (error) {
+    if (error instanceof ReplyTooLarge) throw error;
     throw signal.aborted ? new LostReply(true) : networkFailure(url, error);
   }
 
@@ -137,6 +177,24 @@ async function post(
   } catch {
     throw notAnki(url, `HTTP ${status} and no JSON`);
   }
+}
+
+async function textOf({ body, headers }: Response, maxBytes: number): Promise<string> {
+  const announced = Number(headers.get('content-length'));
+  const chunks: Uint8Array[] = [];
+  let received = 0;
+  // Leaving the loop closes the connection.
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    received += chunk.length;
+    if (Math.max(announced, received) > maxBytes) throw new ReplyTooLarge(maxBytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** `fetch` sends a header as Latin-1, so a key with other characters goes as its UTF-8 bytes. */
+function asHeaderText(key: string): string {
+  return /[\u0100-\uffff]/.test(key) ? Buffer.from(key).toString('latin1') : key;
 }
 
 const NEVER_CONNECTED =

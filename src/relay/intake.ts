@@ -1,9 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { MAX_REQUEST_BYTES } from '@/mcp/transports/limits';
+import { MAX_REQUEST_BYTES, REQUEST_TOO_LARGE } from '@/mcp/transports/limits';
 import { Exchange, refuse } from './exchange';
 import { BUSY, MAX_HELD_BYTES, MAX_OPEN_REQUESTS } from './problems';
-
-const TOO_LARGE = `A request may have at most ${MAX_REQUEST_BYTES / 2 ** 20} MB.`;
 
 /** Reads requests, and keeps each account within its share of this node's memory. */
 export class Intake {
@@ -31,14 +29,14 @@ export class Intake {
     };
 
     if (Number(request.headers['content-length']) > MAX_REQUEST_BYTES) {
-      return turnAway(413, TOO_LARGE);
+      return turnAway(413, REQUEST_TOO_LARGE);
     }
     const chunks: Buffer[] = [];
     let refusal: [status: number, message: string] | undefined;
     for await (const chunk of request.iterator({ destroyOnReturn: false })) {
       if (response.destroyed) return undefined;
       const { length } = chunk as Buffer;
-      if (size + length > MAX_REQUEST_BYTES) refusal = [413, TOO_LARGE];
+      if (size + length > MAX_REQUEST_BYTES) refusal = [413, REQUEST_TOO_LARGE];
       else if (load.bytes + length > MAX_HELD_BYTES) refusal = [429, BUSY.explanation];
       if (refusal) break;
       chunks.push(chunk as Buffer);

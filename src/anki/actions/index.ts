@@ -37,6 +37,8 @@ export interface Call {
   action: ActionName | MethodName;
   effect: Effect;
   slow?: boolean;
+  /** A larger answer is of no use to the caller, and need not be read. */
+  maxReplyBytes?: number;
   params: unknown;
 }
 

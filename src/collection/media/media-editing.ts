@@ -12,7 +12,7 @@ import { WriteRoad } from '../write/write-road';
 import { type IncomingFile, MediaIntake, type MediaSource } from './media-intake';
 import { MediaPlanner, type Placement } from './media-planner';
 import { MediaReader } from './media-reader';
-import type { MediaContent, Spool } from './spool';
+import type { Spool } from './spool';
 
 interface Request {
   filename: string;
@@ -58,7 +58,10 @@ export class MediaEditing {
             'getMediaFilesNames lists them.',
           );
         }
-        const [before, users] = await Promise.all([this.copyOf(name, spool), this.usersOf(name)]);
+        const [before, users] = await Promise.all([
+          this.media.copy(name, spool),
+          this.usersOf(name),
+        ]);
         const inUse = `${name} is still used by ${users}.`;
         if (users) requireConfirmation(request, inUse);
         if (users) currentJob().warn(inUse);
@@ -70,15 +73,10 @@ export class MediaEditing {
   }
 
   private async replacing({ name, content }: IncomingFile, spool: Spool): Promise<Placement> {
-    const before = await this.copyOf(name, spool);
+    const before = await this.media.copy(name, spool);
     return before?.hash === content.hash
       ? { name }
       : { name, change: { kind: 'media', name, before, after: content } };
-  }
-
-  private async copyOf(name: string, spool: Spool): Promise<MediaContent | null> {
-    const bytes = await this.media.bytes(name);
-    return bytes ? spool.keep(bytes) : null;
   }
 
   /** In words; empty if nothing uses the file. */

@@ -14,11 +14,10 @@ import { matcherFor } from '@/content/names';
 import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { download } from '../outside/download';
-import { MB, tooLarge } from '../outside/size-limit';
+import { MAX_MEDIA_BYTES, tooLarge } from '../outside/size-limit';
 import { UserFiles } from '../outside/user-files';
 import { hashOf, type MediaContent, Spool } from './spool';
 
-const MAX_MEDIA_BYTES = 100 * MB;
 const AT_ONCE = 4;
 
 export interface MediaSource {

@@ -6,7 +6,6 @@ import { unique } from '@/core/lists';
 import type { MediaChange } from '../write/change';
 import type { IncomingFile } from './media-intake';
 import { MediaReader } from './media-reader';
-import { hashOf } from './spool';
 
 /** Where a file will be, and the change that puts it there unless it is there already. */
 export interface Placement {
@@ -30,7 +29,8 @@ export class MediaPlanner {
       await inChunks(
         unique(files.flatMap(choicesFor)),
         { first: 20, label: 'Checking media' },
-        (names) => Promise.all(names.map(async (name) => [name, await this.hashAt(name)] as const)),
+        (names) =>
+          Promise.all(names.map(async (name) => [name, await this.media.hash(name)] as const)),
       ),
     );
 
@@ -54,10 +54,5 @@ export class MediaPlanner {
       placements.set(file, { name, change: changes.get(name) });
     }
     return (file) => placements.get(file) as Placement;
-  }
-
-  private async hashAt(name: string): Promise<string | undefined> {
-    const bytes = await this.media.bytes(name);
-    return bytes && hashOf(bytes);
   }
 }

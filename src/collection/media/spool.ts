@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { createHash, randomUUID } from 'node:crypto';
+import { constants, createReadStream } from 'node:fs';
+import { copyFile, mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeAbandoned } from '@/core/folders';
 
@@ -15,6 +16,12 @@ export const UNREAD: MediaContent = { hash: '', size: 0, file: '' };
 
 export function hashOf(bytes: Buffer): string {
   return createHash('sha256').update(bytes).digest('hex');
+}
+
+export async function hashOfFile(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) hash.update(chunk);
+  return hash.digest('hex');
 }
 
 /**
@@ -42,6 +49,12 @@ export class Spool {
     const file = join(await (this.folder ??= this.open()), hash);
     await writeFile(file, bytes);
     return { hash, size: bytes.length, file };
+  }
+
+  async keepCopyOf(path: string): Promise<MediaContent> {
+    const file = join(await (this.folder ??= this.open()), randomUUID());
+    await copyFile(path, file, constants.COPYFILE_FICLONE);
+    return { hash: await hashOfFile(file), size: (await stat(file)).size, file };
   }
 
   private async open(): Promise<string> {

@@ -1,6 +1,7 @@
 import { type Failure, invalid } from '@/core/failure';
 
 export const MB = 1024 * 1024;
+export const MAX_MEDIA_BYTES = 100 * MB;
 export const MAX_TEXT_BYTES = 50 * MB;
 export const MAX_PACKAGE_BYTES = 2048 * MB;
 

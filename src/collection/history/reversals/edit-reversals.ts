@@ -7,8 +7,8 @@ import { anyOf, usingMedia, WITH_MEDIA } from '@/content/search';
 import { isUnder, lackedBy, sameTags } from '@/content/tags';
 import { currentJob } from '@/core/job';
 import { listSome, unique } from '@/core/lists';
-import { MediaReader } from '../../media/media-reader';
-import { hashOf, UNREAD } from '../../media/spool';
+import { FileTooLarge, ifTooLarge, MediaReader } from '../../media/media-reader';
+import { UNREAD } from '../../media/spool';
 import { NoteReader, textOf } from '../../notes/note-reader';
 import { TagReader } from '../../tags/tag-reader';
 import type { FieldsChange, MediaChange, TagsChange, UnusedTagsChange } from '../../write/change';
@@ -92,22 +92,19 @@ export class EditReversals {
     const planned = await inChunks(changes, { first: 4, label: 'Checking media' }, (chunk) =>
       Promise.all(
         chunk.map(async ({ name, before, after }): Promise<MediaChange[]> => {
-          const bytes = await this.files.bytes(name);
-          const hash = bytes && hashOf(bytes);
+          const now = await this.files.copy(name, undo.spool).catch(ifTooLarge);
+          if (now instanceof FileTooLarge) {
+            undo.leave({ name }, now.message);
+            return [];
+          }
+          const hash = now?.hash;
           if (hash === before?.hash) return [];
           const isChanged = after?.hash !== UNREAD.hash && hash !== after?.hash;
           const objection = isChanged
             ? 'It was changed since.'
             : !before && isInUse(name) && 'A note uses it.';
           if (!undo.overcomes({ name }, objection)) return [];
-          return [
-            {
-              kind: 'media',
-              name,
-              before: bytes ? await undo.spool.keep(bytes) : null,
-              after: before,
-            },
-          ];
+          return [{ kind: 'media', name, before: now, after: before }];
         }),
       ),
     );

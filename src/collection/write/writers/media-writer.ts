@@ -4,7 +4,7 @@ import { AnkiClient } from '@/anki/client';
 import { LostReply } from '@/anki/errors';
 import { Failure } from '@/core/failure';
 import { MediaReader } from '../../media/media-reader';
-import { hashOf, type MediaContent } from '../../media/spool';
+import type { MediaContent } from '../../media/spool';
 import type { MediaChange } from '../change';
 import type { Reply, Writer } from '../writer';
 
@@ -39,8 +39,7 @@ export class MediaWriter implements Writer<MediaChange> {
         if (vouched && after && after.size > QUICK_UPLOAD_BYTES) {
           return (await this.media.exists(name)) || undefined;
         }
-        const bytes = await this.media.bytes(name);
-        return (bytes && hashOf(bytes)) === after?.hash || undefined;
+        return (await this.media.hash(name)) === after?.hash || undefined;
       }),
     );
   }
