@@ -8,6 +8,14 @@ const TOKENS = new Set(['AccessToken', 'RefreshToken', 'AuthorizationCode']);
 const UNUSED_CLIENT_SECONDS = 86_400;
 /** So that a late caller hears "expired", and not "unknown". */
 const AFTERLIFE_SECONDS = 60;
+/**
+ * How long a refresh token or a finished sign-in can be used again. Processes of one app refresh
+ * together, an answer gets lost, and a person taps twice. A refresh token that comes later than this
+ * is taken for stolen, and ends its grant.
+ */
+const REPEAT_SECONDS = 60;
+
+const nowInSeconds = (): number => Math.floor(Date.now() / 1000);
 
 function keyOf(model: string, id: string): string {
   return `${model}:${createHash('sha256').update(id).digest('base64url')}`;
@@ -23,14 +31,19 @@ export class StoreAdapter implements Adapter {
 
   async upsert(id: string, payload: AdapterPayload, expiresIn?: number): Promise<void> {
     const seconds = Math.max(0, expiresIn ?? UNUSED_CLIENT_SECONDS) + AFTERLIFE_SECONDS;
-    const kept = TOKENS.has(this.model) ? { ...payload, jti: undefined } : payload;
+    // With `inFlight`, a second tap on Continue would find the computer's code used.
+    const kept = { ...payload, inFlight: undefined };
+    if (TOKENS.has(this.model)) kept.jti = undefined;
     await this.store.set(keyOf(this.model, id), kept, seconds);
     const alias = this.model === 'Session' ? payload.uid : payload.userCode;
     if (alias) await this.store.set(keyOf(`${this.model}Alias`, alias), id, seconds);
   }
 
   async find(id: string): Promise<AdapterPayload | undefined> {
-    const payload = await this.store.get<AdapterPayload>(keyOf(this.model, id));
+    const payload = await this.stored(id);
+    if (this.model === 'RefreshToken' && nowInSeconds() - payload?.consumed <= REPEAT_SECONDS) {
+      delete payload?.consumed;
+    }
     return payload && TOKENS.has(this.model) ? { ...payload, jti: id } : payload;
   }
 
@@ -43,22 +56,29 @@ export class StoreAdapter implements Adapter {
     return this.findByUid(userCode);
   }
 
-  /** Of two requests that bring the same code at the same moment, one wins. */
+  /** Records the first use. Of two requests that bring the same code at the same moment, one wins. */
   async consume(id: string): Promise<void> {
-    const payload = await this.find(id);
+    const payload = await this.stored(id);
     const first = await this.store.add(keyOf(`${this.model}Use`, id), true, AFTERLIFE_SECONDS);
-    if (!payload?.exp || !first) throw this.alreadyUsed();
-    const now = Math.floor(Date.now() / 1000);
-    await this.upsert(id, { ...payload, consumed: now }, payload.exp - now);
+    if (!payload?.exp || (!first && this.model !== 'RefreshToken')) throw this.alreadyUsed();
+    const now = nowInSeconds();
+    await this.upsert(id, { consumed: now, ...payload }, payload.exp - now);
   }
 
-  destroy(id: string): Promise<void> {
-    return this.store.delete(keyOf(this.model, id));
+  async destroy(id: string): Promise<void> {
+    const signIn = this.model === 'Interaction' ? await this.stored(id) : undefined;
+    if (!signIn?.exp) return this.store.delete(keyOf(this.model, id));
+    const exp = Math.min(signIn.exp, nowInSeconds() + REPEAT_SECONDS);
+    await this.upsert(id, { ...signIn, exp }, exp - nowInSeconds());
   }
 
   /** Every use of a token checks its grant, so the tokens can be left to expire. */
   revokeByGrantId(grantId: string): Promise<void> {
     return this.store.delete(keyOf('Grant', grantId));
+  }
+
+  private stored(id: string): Promise<AdapterPayload | undefined> {
+    return this.store.get(keyOf(this.model, id));
   }
 }
 

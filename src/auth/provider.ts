@@ -3,8 +3,9 @@ import { log } from '@/core/log';
 import { StoreAdapter } from './adapter';
 import { clientSettings } from './clients';
 import { keysOf } from './keys';
-import { codePage, confirmDevicePage, deviceDonePage, problemPage } from './pages';
-import { ROUTES, SCOPE, SIGN_IN_PATH, type Site } from './site';
+import { codePage, confirmDevicePage, problemPage } from './pages';
+import { allowRepeat, isRepeatedSignIn } from './repeats';
+import { DONE_PATH, ROUTES, SCOPE, SIGN_IN_PATH, type Site } from './site';
 
 const DAY = 86_400;
 export const SIGN_IN_SECONDS = 900;
@@ -86,17 +87,22 @@ function features(site: Site): Configuration['features'] {
     },
     deviceFlow: {
       enabled: site.tunnelClientId !== undefined,
-      userCodeInputSource: (context, _form, _out, error) => {
-        context.body = codePage(formSecret(context), error);
+      userCodeInputSource: async (context, _form, _out, error) => {
+        if (await isRepeatedSignIn(context)) showSignedIn(context);
+        else context.body = codePage(formSecret(context), error);
       },
       userCodeConfirmSource: (context, _form, _client, _device, code) => {
         context.body = confirmDevicePage(formSecret(context), code);
       },
-      successSource: (context) => {
-        context.body = deviceDonePage();
-      },
+      successSource: showSignedIn,
     },
   };
+}
+
+/** At an address of its own, so that it can be reloaded. */
+function showSignedIn(context: KoaContextWithOIDC): void {
+  context.status = 303;
+  context.redirect(SIGN_IN_PATH + DONE_PATH);
 }
 
 function formSecret({ oidc }: KoaContextWithOIDC): string {
@@ -105,6 +111,7 @@ function formSecret({ oidc }: KoaContextWithOIDC): string {
 
 async function afterwards(site: Site, context: KoaContextWithOIDC): Promise<void> {
   const oidc = context.oidc as KoaContextWithOIDC['oidc'] | undefined;
+  if (oidc) await allowRepeat(context);
   // A browser never stays signed in, so each app and computer has a grant of its own.
   if (oidc?.session?.accountId) await oidc.session.destroy();
 

@@ -4,10 +4,10 @@ import { z } from 'zod';
 import { isLoopback } from '@/config/loopback';
 import type { Account } from './accounts';
 import { keepClient } from './adapter';
-import { consentPage, signInPage } from './pages';
+import { consentPage, deviceDonePage, signInPage } from './pages';
 import { SIGN_IN_SECONDS } from './provider';
 import { passphraseLimits } from './rate-limits';
-import { SCOPE, type Site } from './site';
+import { DONE_PATH, SCOPE, type Site } from './site';
 
 const field = z.string().catch('');
 const form = z.object({ name: field, passphrase: field, answer: field });
@@ -58,7 +58,10 @@ class Visit {
   }
 
   async consent({ answer }: z.output<typeof form>): Promise<void> {
-    if (answer !== 'allow') return this.finish({ error: 'access_denied' });
+    if (answer !== 'allow') {
+      await this.site.store.delete(this.signedInKey);
+      return this.finish({ error: 'access_denied' });
+    }
     const signedIn = await this.site.store.get<Account>(this.signedInKey);
     const account = signedIn && (await this.site.accounts.named(signedIn.name));
     // A reset in between must shut this visit out too.
@@ -109,6 +112,7 @@ export function signInRoutes(site: Site, provider: Provider): Router {
   const limits = passphraseLimits(site.store, (request) => site.owner ?? formOf(request).name);
   return Router()
     .use(urlencoded({ limit: '4kb' }))
+    .get(DONE_PATH, (_request, response) => response.send(deviceDonePage()))
     .get('/:uid', async (request, response) => (await visit(request, response)).showSignIn())
     .post('/:uid', ...limits, async (request, response) =>
       (await visit(request, response)).signIn(formOf(request)),

@@ -15,6 +15,8 @@ export const ROUTES = {
   code_verification: '/device',
 };
 export const SIGN_IN_PATH = '/sign-in';
+/** Under `SIGN_IN_PATH`: the page that says a computer is signed in. */
+export const DONE_PATH = '/done';
 
 export const tunnelUrlOf = ({ url }: Site): string => url.replace(/^http/, 'ws');
 

@@ -103,7 +103,7 @@ export class RelayAccount {
     return reply;
   }
 
-  /** Never sent twice: a refresh token that comes again ends the sign-in. */
+  /** Never sent twice, since another relay may end the sign-in when a refresh token comes again. */
   private async post<T>(path: string, form: object, expected: z.ZodType<T>): Promise<T> {
     const unreachable = (reason: string): Error =>
       new RelayUnreachable(`Cannot reach the relay at ${this.relay}: ${reason}.`);

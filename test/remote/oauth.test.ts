@@ -130,17 +130,6 @@ it("a chat app's token opens no tunnel", async () => {
   await works(token);
 });
 
-it('a refresh token works once, and its second use ends the grant', async () => {
-  const app = await ChatApp.allowed(address, login);
-
-  const renewed = await refresh(app);
-  await works(renewed.access_token);
-
-  expect((await refresh(app)).error).toBe('invalid_grant');
-  expect((await refresh(app, renewed.refresh_token)).error).toBe('invalid_grant');
-  await isTurnedAway(renewed.access_token);
-});
-
 it('a code works once, with its verifier, for its address', async () => {
   const app = await ChatApp.for(address);
   const url = await app.begin();

@@ -55,6 +55,14 @@ export class FormBrowser implements Browser {
     await this.open(action, new URLSearchParams({ ...given, ...fields }));
   }
 
+  /** A double tap: the first press has had its whole effect when the same form is sent again. */
+  async pressTwice(label: string, fields = {}) {
+    const { page, address } = this;
+    await this.press(label, fields);
+    [this.page, this.address] = [page, address];
+    await this.press(label, fields);
+  }
+
   async text() {
     return DomUtils.textContent(this.all('body')).replace(/\s+/g, ' ');
   }
