@@ -133,9 +133,20 @@ describe('results', () => {
       result: { items: [...many, { result: { items: [...many, failed] } }] },
     });
 
-    const { success, items } = await client.call('notes_delete', { ids: ['1'] });
+    const { success, summary, items } = await client.call('notes_delete', { ids: ['1'] });
 
     expect([success, items[0].result.items[0], items.length]).toEqual([false, failed, 1]);
+    expect(summary).toContain('1 with an error');
+  });
+
+  it('that are cut give no cursor that would skip the rest of the page', async () => {
+    const ids = Array.from({ length: 3000 }, (_, at) => String(1e12 + at));
+    addon.answer = () => ({ result: { ids, nextCursor: 'next' } });
+
+    const page = await client.call('profiles_getActive');
+
+    expect([page.hasMore, page.nextCursor]).toEqual([true, undefined]);
+    expect(page.hint).toContain('smaller limit');
   });
 
   it('give a picture as a picture', async () => {

@@ -19,10 +19,13 @@ interface Start {
   from?: number;
 }
 
+export function fits(result: object): boolean {
+  return sizeOf(result) + NEXT_OFFSET_SIZE <= MAX_RESULT_CHARACTERS;
+}
+
 /** Makes a result fit. If anything is left out, `hasMore` is true and `nextOffset` says where to go on. */
 export function bounded(whole: Result, lists: readonly string[], start: Start = {}): Result {
-  const result =
-    sizeOf(whole) + NEXT_OFFSET_SIZE <= MAX_RESULT_CHARACTERS ? whole : cut(whole, lists, start);
+  const result = fits(whole) ? whole : cut(whole, lists, start);
   // The lists of a page describe the same items, and the shortest tells how many came whole.
   const lengths = lists.flatMap((name) => (result[name] ? Object.keys(result[name]).length : []));
   if (!result.hasMore || start.offset === undefined || lengths.length === 0) return result;

@@ -4,7 +4,8 @@ import { abbreviate } from '@/content/clip';
 import { kindOfType, mediaTypeOf } from '@/content/media-type';
 import { isMembers } from '@/content/members';
 import type { Failure } from '@/core/failure';
-import { MAX_RESULT_CHARACTERS } from '../../kit/bounds';
+import { counted } from '@/core/numbers';
+import { fits } from '../../kit/bounds';
 import type { CommonOutput } from '../../kit/declaration';
 
 /** Anki's complaint about parameters repeats them all. */
@@ -30,10 +31,20 @@ export function failureKeys({ cause, code, message }: Failure): object {
 export async function outputOf(result: unknown): Promise<object> {
   const members =
     isMembers(result) && !KEYS_OF_THE_KIT.some((key) => key in result) ? result : { result };
-  if (!itemsOf(result).some(hasFailed)) return (await asAttachment(result)) ?? members;
+  const items = itemsOf(result);
+  const failed = items.filter(hasFailed).length;
+  if (failed === 0) return (await asAttachment(result)) ?? withoutSkippingCursor(members);
 
-  const output = { ...members, success: false };
-  return JSON.stringify(output).length > MAX_RESULT_CHARACTERS ? failuresFirst(output) : output;
+  const summary = `Of ${counted(items.length, 'item')}: ${items.length - failed} succeeded, ${failed} with an error.`;
+  const output = { summary, ...members, success: false };
+  return fits(output) ? output : failuresFirst(output);
+}
+
+/** A page that is too long loses its end, and its cursor would go on from behind that. */
+function withoutSkippingCursor(page: Record<string, unknown>): object {
+  if (!('nextCursor' in page) || fits({ success: true, ...page })) return page;
+  const hint = 'This page is too long to have a nextCursor. Search again with a smaller limit.';
+  return { ...page, nextCursor: undefined, hint };
 }
 
 /** A long list loses its end, where a failure must not hide. Each item has its index. */
