@@ -192,7 +192,10 @@ describe.each(WAYS)('through %s', (way, address) => {
       expect(await client.call(tool)).toEqual({ success: true, inReview: false });
     }
     expect((await client.fails('guiAnswerCard', { rating: 3 })).code).toBe('conflict');
-    expect(await client.call('guiUndo')).toMatchObject({ undone: false, hint: expect.any(String) });
+    expect(await client.call('guiUndo')).toMatchObject({
+      undone: way === 'our add-on' ? false : null,
+      hint: expect.any(String),
+    });
     expect((await client.call('guiDeckReview', { name: 'Default' })).inReview).toBe(false);
   });
 

@@ -65,12 +65,13 @@ onEachBackend(
       it('replaces a file when told to', async () => {
         await t.anki.store('_style.css', Buffer.from('old'));
 
-        await t.previewsAndDoes('storeMediaFile', {
+        const { replaced } = await t.previewsAndDoes('storeMediaFile', {
           filename: '_style.css',
           data: btoa('new'),
           deleteExisting: true,
         });
 
+        expect(replaced).toBe(true);
         expect(`${await t.anki.file('_style.css')}`).toBe('new');
       });
 
@@ -108,6 +109,7 @@ onEachBackend(
         files: ['a.png'],
         count: 2,
         hasMore: true,
+        nextOffset: 1,
       });
       expect((await list({ pattern: 'png', offset: 1 })).files).toEqual(['b.png', 'png.wav']);
       expect((await list({ pattern: '../*' })).files).toEqual([]);

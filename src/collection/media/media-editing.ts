@@ -32,10 +32,10 @@ export class MediaEditing {
 
   store(
     request: Request & MediaSource & { deleteExisting?: boolean },
-  ): Promise<{ filename: string }> {
+  ): Promise<{ filename: string; replaced?: true }> {
     return this.intake.using(async (load, spool) => {
       const file = await load(request);
-      const { name } = await this.road.runWhole(async () => {
+      const { name, changes } = await this.road.runWhole(async () => {
         const { name, change } = request.deleteExisting
           ? await this.replacing(file, spool)
           : (await this.planner.place([file]))(file);
@@ -43,7 +43,7 @@ export class MediaEditing {
       }, request);
       if (name !== file.name)
         currentJob().warn(`Another file is named ${file.name}, and stays as it is.`);
-      return { filename: name };
+      return { filename: name, replaced: changes.some(({ before }) => before) || undefined };
     });
   }
 

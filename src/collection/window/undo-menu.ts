@@ -12,7 +12,8 @@ const TRACE_WAIT_MS = 1000;
 const LOOK_FIRST = 'Look in Anki before you repeat the call, or it undoes a second step.';
 
 interface Undone {
-  undone: boolean;
+  /** `null` if it is not known. */
+  undone: boolean | null;
   step?: string;
   hint?: string;
 }
@@ -44,7 +45,7 @@ export class UndoMenu {
     const seen = await this.desktop.comesTrue(changed, TRACE_WAIT_MS).catch(failureAsValue);
     if (seen === true) return { undone: true };
     const hint = `Undo was pressed, but AnkiConnect does not tell whether it did anything. ${LOOK_FIRST}`;
-    return { undone: false, hint };
+    return { undone: null, hint };
   }
 }
 

@@ -42,7 +42,7 @@ const storeMediaFile = declareTool({
     deleteExisting: param.flag,
     dryRun: param.flag,
   },
-  output: { filename: out.text },
+  output: { filename: out.text, replaced: out.flag.optional() },
 });
 
 const deleteMediaFile = declareTool({

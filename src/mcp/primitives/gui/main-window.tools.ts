@@ -69,7 +69,7 @@ const guiUndo = declareTool({
   effect: 'write',
   destructive: true,
   input: {},
-  output: { undone: z.boolean(), step: z.string().optional() },
+  output: { undone: z.boolean().nullable(), step: z.string().optional() },
 });
 
 const guiDeckReview = declareTool({
