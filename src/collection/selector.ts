@@ -97,7 +97,7 @@ export class Selector {
   }
 
   /** Card ids that were given as notes pass only if they mean the same notes either way. */
-  private async refuseCardIds(ids: number[]): Promise<void> {
+  async refuseCardIds(ids: number[]): Promise<void> {
     if (!this.shown.areNot('note', ids)) return;
     if (sameIds(ids, (await this.noteReader.idsByCard(ids)).values())) return;
     throw invalid(

@@ -216,6 +216,21 @@ onEngine(
     });
 
     describe('changeNoteType', () => {
+      it('counts the cards that would have nothing to ask', async () => {
+        await t.anki.addAll('Deck', ['a', 'b']);
+
+        const result = await t.client.call('changeNoteType', {
+          query: 'deck:Deck',
+          modelName: 'Cloze',
+          fieldMap: { Front: 'Text', Back: 'Back Extra' },
+        });
+
+        expect(result).toMatchObject({
+          cardsEmptied: 2,
+          hint: expect.stringContaining('Nothing is changed'),
+        });
+      });
+
       it('previews what would be lost, and an undo brings the card and its history back', async () => {
         const { noteId, cards } = await t.anki.add('Deck', { Front: 'a', Back: 'b' }, REVERSED);
         await t.anki.rate(cards[1]!, 3, 3);
@@ -228,6 +243,8 @@ onEngine(
         expect(preview).toMatchObject({
           ...{
             preview: true,
+            dryRun: true,
+            samples: [{ front: 'a' }],
             fullSyncRequired: true,
             notesChanged: 1,
             cardsRemoved: 1,
@@ -239,7 +256,7 @@ onEngine(
         });
         expect(await t.doesAndUndoes('changeNoteType', { ...request, confirm: true })).toEqual({
           ...preview,
-          preview: undefined,
+          ...{ preview: undefined, dryRun: undefined, samples: undefined, hint: undefined },
         });
         expect(await t.anki.note(noteId)).toMatchObject({
           modelName: 'Basic',

@@ -81,6 +81,7 @@ onEachBackend((t) => {
       expect(result).toMatchObject({
         matched: 328,
         updated: 328,
+        replacements: 328,
         samples: { 0: { field: 'Front', before: 'recieve 0', after: 'receive 0' } },
       });
       expect(JSON.stringify(result).length).toBeLessThan(1000);

@@ -209,6 +209,59 @@ onEachBackend((t) => {
     },
   );
 
+  it.each([
+    ['updateNoteFields', (id: number, Text: string) => ({ note: { id, fields: { Text } } })],
+    ['updateNotes', (id: number, Text: string) => ({ notes: [{ id, fields: { Text } }] })],
+    [
+      'replaceInNotes',
+      (id: number, replace: string) => ({
+        notes: [id],
+        find: '{{c1::a}} b',
+        replace,
+        inHtml: true,
+      }),
+    ],
+  ])(
+    '%s counts the cards that an edit makes, but not a blank one that it fills',
+    async (tool, requestFor) => {
+      const { noteId } = await t.anki.add('Deck', { Text: '{{c1::a}} {{c2::b}}' }, 'Cloze');
+      await t.anki.do('updateNoteFields', {
+        note: { id: noteId, fields: { Text: '{{c1::a}} b' } },
+      });
+
+      const result = await t.previewsAndDoes(
+        tool,
+        requestFor(noteId, '{{c1::a}} {{c2::b}} {{c3::c}}'),
+      );
+
+      expect([result.cardsAdded, (await t.anki.cardIds('deck:Deck')).length]).toEqual([1, 3]);
+    },
+  );
+
+  it('refuses a note whose only front a condition hides', async () => {
+    const modelName = await addType(['{{^Audio}}{{Word}}{{/Audio}}']);
+
+    const { error } = await t.refuses('addNote', {
+      deckName: 'Default',
+      modelName,
+      fields: { Word: 'a', Audio: 'b' },
+    });
+
+    expect(error).toContain('blank front');
+  });
+
+  it.each([
+    ['repositionModelField', { fieldName: 'Audio', index: 0 }, '1 note.'],
+    ['addModelField', { fieldName: 'Id', index: 0 }, '3 notes.'],
+  ])('%s counts the notes that it leaves with no first field', async (tool, args, count) => {
+    const modelName = await addType(['{{Word}}']);
+    await addWords(modelName);
+
+    const { warnings } = await t.previewsAndDoes(tool, { modelName, ...args });
+
+    expect(warnings).toEqual([expect.stringContaining(count)]);
+  });
+
   it('a dry run of createModel shows each card', async () => {
     const { samples } = await t.client.call('createModel', {
       modelName: uniqueName('Pair'),

@@ -67,7 +67,7 @@ export class Scheduling {
       reps: before.reps,
       lapses: before.lapses,
     }));
-    return { cardsAffected: changes.length, reset, hasMore: changes.length > LISTED || undefined };
+    return { cardsAffected: changes.length, reset, ...unlisted(changes.length) };
   }
 
   async setDueDate(request: CardSelection & { days: string }): Promise<Dated> {
@@ -84,7 +84,7 @@ export class Scheduling {
       days: request.days,
       intervalOverwritten: range.setInterval || refitted === true,
       scheduled,
-      hasMore: changes.length > LISTED || undefined,
+      ...unlisted(changes.length),
     };
   }
 
@@ -146,6 +146,11 @@ export class Scheduling {
     }, selection);
     return changes;
   }
+}
+
+function unlisted(count: number): { hasMore?: true; hint?: string } {
+  if (count <= LISTED) return {};
+  return { hasMore: true, hint: `Only ${LISTED} are listed. The call covers all ${count} cards.` };
 }
 
 function parseDays(days: string): DueRange {

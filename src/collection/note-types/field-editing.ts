@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { NoteType } from '@/anki/replies';
+import { withFieldFilled } from '@/content/search';
 import { replacementsIn, withoutField } from '@/content/template';
 import { invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
@@ -43,8 +44,6 @@ export class FieldEditing {
     const { after, edited } = await this.edit(request, 'Add', ({ fields }) => {
       const name = newName('field', request.fieldName, fields);
       const index = within(request.index ?? fields.length, fields.length);
-      if (index === 0)
-        currentJob().warn('The first field identifies a note, and is now empty in all that exist.');
       return { before: null, after: { name, index } };
     });
     return { ...edited, fieldName: after.name, index: after.index };
@@ -112,6 +111,7 @@ export class FieldEditing {
         const type = await this.types.get(modelName);
         const places = await plan(type);
         const { before, after, newestCard } = places;
+        await this.warnOfBlankFirstField(type, places);
         const shifts = before?.index !== after?.index;
         const change: FieldListChange = {
           kind: 'fieldList',
@@ -128,6 +128,18 @@ export class FieldEditing {
         };
       },
       { dryRun },
+    );
+  }
+
+  private async warnOfBlankFirstField(type: NoteType, { before, after }: Places): Promise<void> {
+    if ((before?.index === 0) === (after?.index === 0)) return;
+    // Where the field that will be first is now. A new one is nowhere, and holds no text.
+    const index = after?.index === 0 ? before?.index : 1;
+    const unfilled = index === undefined ? '' : `-(${withFieldFilled(type.id, index)})`;
+    const blank = await this.notes.find(`mid:${type.id} ${unfilled}`);
+    if (blank.length === 0) return;
+    currentJob().warn(
+      `The first field identifies a note, and this leaves it empty in ${counted(blank.length, 'note')}.`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import type { NoteType } from '@/anki/replies';
+import { cardsOfNote } from '@/content/card-preview';
 import { clozeNumbers, hasUnclosedDeletion, mistypedCloze } from '@/content/cloze';
 import { isBlank, unstorableCharacter } from '@/content/fields';
 import { fold, matchName } from '@/content/names';
@@ -77,21 +78,10 @@ export function flawIn(fields: Fields, type: NoteType): Failure | undefined {
           `Write one in "${clozeFields[0]}", like {{c1::the answer}}.`,
         );
   }
-  return cardsMadeBy(fields, type).length > 0
+  // The note's tags are not known here, and a front may depend on its having some.
+  return cardsOfNote({ fields, tags: ['tag'] }, type).length > 0
     ? undefined
     : invalid('Every card of this note would have a blank front.', whatFrontsNeed(type));
-}
-
-/** The cards that these fields make, by name. */
-export function cardsMadeBy(fields: Fields, type: NoteType): string[] {
-  if (type.isCloze) return [...clozeCardsOf(fields, type)].map((number) => `c${number}`);
-  const filled = (position: number): boolean =>
-    countsAsFilled(fields.get(type.fields[position] ?? ''));
-  const made = type.templates.filter((_, index) => {
-    const { needs, fields: positions = [] } = type.requirements[index] ?? {};
-    return needs === 'any' ? positions.some(filled) : needs !== 'all' || positions.every(filled);
-  });
-  return made.map(({ name }) => `"${name}"`);
 }
 
 function clozeCardsOf(fields: Fields, type: NoteType): Set<number> {

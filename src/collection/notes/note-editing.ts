@@ -9,6 +9,7 @@ import { MediaIntake, type MediaSource } from '../media/media-intake';
 import { MediaPlanner } from '../media/media-planner';
 import { MediaReader } from '../media/media-reader';
 import { NoteTypeReader } from '../note-types/note-type-reader';
+import { Selector } from '../selector';
 import { unknownIds } from '../unknown-ids';
 import type { FieldsChange, MediaChange, Plan, TagsChange } from '../write/change';
 import type { Report } from '../write/report';
@@ -17,6 +18,7 @@ import { attach, type Attachment, filesIn, loadAttachments, type NoteMedia } fro
 import { planEdit, planTags } from './edit-plans';
 import type { MayEmptyCards } from './empty-cards';
 import { type Format, Formatter } from './formatter';
+import { gainedCards } from './gained-cards';
 import { matchFields } from './note-checks';
 import { fieldsOf, NoteReader } from './note-reader';
 import { missingPicture } from './occlusion-checks';
@@ -48,6 +50,7 @@ interface Intent {
 
 interface EditPlan extends Plan {
   intents: (Intent | Failure)[];
+  cardsAddedBy: (made: FieldsChange[]) => number | undefined;
   converted?: string[];
 }
 
@@ -56,6 +59,7 @@ interface Updated {
   updatedFields: string[];
   fieldCount: number;
   modelName: string;
+  cardsAdded?: number;
   converted?: string[];
   samples?: SampleCard[];
 }
@@ -64,6 +68,7 @@ interface BatchResult extends BatchOutcome {
   updated: number;
   unchanged: number;
   failed: number;
+  cardsAdded?: number;
   results: { index: number; noteId: number; error: string }[];
   samples?: SampleCard[];
   converted?: string[];
@@ -77,6 +82,7 @@ export class NoteEditing {
     private readonly intake: MediaIntake,
     private readonly media: MediaPlanner,
     private readonly files: MediaReader,
+    private readonly selector: Selector,
     private readonly road: WriteRoad,
   ) {}
 
@@ -102,6 +108,7 @@ export class NoteEditing {
       updatedFields,
       fieldCount: updatedFields.length,
       modelName: intent.edited.type.name,
+      cardsAdded: cardsAddedIn(report),
       converted,
       samples: samplesIn(report),
     };
@@ -127,6 +134,7 @@ export class NoteEditing {
       updated,
       unchanged,
       failed,
+      cardsAdded: cardsAddedIn(report),
       results,
       converted: report.plan.converted,
       samples: samplesIn(report),
@@ -154,6 +162,7 @@ export class NoteEditing {
       Formatter.of(options.format),
       this.notes.studied(ids),
     ]);
+    if (notes.size > 0) await this.selector.refuseCardIds(ids);
     const typeOf = await this.types.ofNotes(notes.values());
     const seen = new Set<number>();
 
@@ -202,9 +211,20 @@ export class NoteEditing {
         ...sound.flatMap(({ tags }) => tags),
       ],
       intents,
+      cardsAddedBy: await gainedCards(
+        this.notes,
+        sound.flatMap(({ fields }) => fields),
+        notes,
+        typeOf,
+      ),
       converted: formatter.converted,
     };
   }
+}
+
+function cardsAddedIn(report: Report<EditPlan>): number | undefined {
+  const edits = report.plan.changes.filter((change) => change.kind === 'fields');
+  return report.plan.cardsAddedBy(edits.filter((change) => !report.failureOf([change])));
 }
 
 function samplesIn({ dryRun, plan }: Report<EditPlan>): SampleCard[] | undefined {

@@ -19,19 +19,20 @@ export class NoteReader {
   }
 
   /** Cheaper than reading them, above all when they are gone. */
-  async existing(ids: readonly number[]): Promise<Set<number>> {
-    return new Set(
-      await inChunks(ids, { first: 5000, label: 'Checking notes' }, (chunk) =>
-        this.find(`nid:${chunk.join(',')}`),
-      ),
-    );
+  existing(ids: readonly number[]): Promise<Set<number>> {
+    return this.among(ids, '');
   }
 
   /** Those of these notes that have a card with reviews. */
-  async studied(ids: readonly number[]): Promise<Set<number>> {
+  studied(ids: readonly number[]): Promise<Set<number>> {
+    return this.among(ids, '(prop:reps>0 or -is:new)');
+  }
+
+  /** Those of these notes that match a search. */
+  async among(ids: readonly number[], query: string): Promise<Set<number>> {
     return new Set(
       await inChunks(ids, { first: 5000, label: 'Checking notes' }, (chunk) =>
-        this.find(`nid:${chunk.join(',')} (prop:reps>0 or -is:new)`),
+        this.find(`nid:${chunk.join(',')} ${query}`.trim()),
       ),
     );
   }

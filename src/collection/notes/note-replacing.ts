@@ -7,6 +7,7 @@ import { Finder } from '@/content/finder';
 import { applyMatches, searchable } from '@/content/replace';
 import { attempt, Failure, invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
+import { sum } from '@/core/lists';
 import { counted } from '@/core/numbers';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { type NoteSelection, Selector } from '../selector';
@@ -14,6 +15,7 @@ import type { FieldsChange } from '../write/change';
 import { WriteRoad } from '../write/write-road';
 import { planEdit } from './edit-plans';
 import type { MayEmptyCards } from './empty-cards';
+import { gainedCards } from './gained-cards';
 import { fieldsOf, narrowed, NoteReader } from './note-reader';
 
 const SAMPLES = 5;
@@ -30,8 +32,12 @@ interface Request extends NoteSelection, MayEmptyCards {
 }
 
 interface Replaced {
+  /** Notes, as is `updated`. */
   matched: number;
   updated: number;
+  /** Places in the text of those notes. */
+  replacements: number;
+  cardsAdded?: number;
   samples: { noteId: number; field: string; before: string; after: string }[];
 }
 
@@ -49,9 +55,9 @@ export class NoteReplacing {
     if (unstorableCharacter(request.replace))
       throw invalid('replace holds a character that Anki cannot store.');
 
-    const { matched, changes } = await this.road.runWhole(async () => {
+    const { matched, changes, counts } = await this.road.runWhole(async () => {
       const notes = await this.selector.notes(request);
-      const [typeOf, edits] = await Promise.all([
+      const [typeOf, { edits, places }] = await Promise.all([
         this.types.ofNotes(notes),
         editsOf(narrowed(notes, request.fields), finder, request.inHtml),
       ]);
@@ -67,23 +73,33 @@ export class NoteReplacing {
           'Leave it out, or narrow find.',
         );
       });
+      const byId = new Map(notes.map((note) => [note.noteId, note]));
+      const cardsAddedBy = await gainedCards(this.notes, changes, byId, typeOf);
+      const replacements = sum(changes.map(({ noteId }) => places.get(noteId) ?? 0));
       const [find, replace] = [request.find, request.replace].map((text) => abbreviate(text, 40));
       return {
         summary: `Replace "${find}" with "${replace}" in ${counted(changes.length, 'note')}`,
         changes,
         matched: edits.size,
+        counts: { replacements, cardsAdded: cardsAddedBy(changes) },
       };
     }, request);
-    return { matched, updated: changes.length, samples: changes.slice(0, SAMPLES).map(sampleOf) };
+    return {
+      matched,
+      updated: changes.length,
+      ...counts,
+      samples: changes.slice(0, SAMPLES).map(sampleOf),
+    };
   }
 }
 
-/** The new text of each field with a match, by note. */
+/** The new text of each field with a match, and the number of matches, by note. */
 async function editsOf(
   notes: NoteInfo[],
   finder: Finder,
   inHtml = false,
-): Promise<Map<number, Map<string, string>>> {
+): Promise<{ edits: Map<number, Map<string, string>>; places: Map<number, number> }> {
+  const places = new Map<number, number>();
   const edits = new Map<number, Map<string, string>>();
   let [left, missed] = [0, 0];
   for (let start = 0; start < notes.length; start += NOTES_AT_ONCE) {
@@ -100,6 +116,7 @@ async function editsOf(
       const applied = applyMatches(field, found[index] ?? []);
       left += applied.left;
       if (applied.replaced === 0) return;
+      places.set(field.noteId, (places.get(field.noteId) ?? 0) + applied.replaced);
       edits.set(
         field.noteId,
         (edits.get(field.noteId) ?? new Map<string, string>()).set(field.name, applied.html),
@@ -114,7 +131,7 @@ async function editsOf(
     );
   }
   if (missed > 0) currentJob().warn(`Matches in another letter case are left: ${missed}.`);
-  return edits;
+  return { edits, places };
 }
 
 /** The first difference, with a few words on each side. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
 import type { NoteType } from '@/anki/replies';
+import { cardsOfNote, type SampleCard } from '@/content/card-preview';
 import { preview } from '@/content/clip';
 import { matchName } from '@/content/names';
 import { readableText } from '@/content/readable';
@@ -14,9 +15,10 @@ import type { CardSnapshot, TypeChange } from '../write/change';
 import { afterWrite } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import { notesOf } from '../write/writer';
-import { cardsMadeBy, flawIn } from './note-checks';
+import { flawIn } from './note-checks';
 import { NoteReader } from './note-reader';
 import { occlusionFlawIn } from './occlusion-checks';
+import { samplesOf, type TypedDraft } from './samples';
 import { Snapshots } from './snapshots';
 
 type NameMap = Record<string, string>;
@@ -29,6 +31,7 @@ interface Request extends NoteSelection {
 }
 
 interface Changed {
+  dryRun?: boolean;
   preview?: boolean;
   fieldMap: Record<string, string | null>;
   templateMap: Record<string, string | null>;
@@ -37,6 +40,10 @@ interface Changed {
   notesChanged: number;
   cardsAdded: number;
   cardsRemoved: number;
+  /** Cards that stay, and have nothing to ask under the new type. */
+  cardsEmptied?: number;
+  samples?: SampleCard[];
+  hint?: string;
 }
 
 @Injectable()
@@ -52,8 +59,18 @@ export class TypeChanging {
 
   async change(request: Request): Promise<Changed> {
     const dryRun = request.dryRun || !request.confirm;
-    const { changes, result } = await this.road.runWhole(() => this.plan(request), { dryRun });
-    if (dryRun) return { ...result, preview: true };
+    const { changes, result, to } = await this.road.runWhole(() => this.plan(request), { dryRun });
+    if (dryRun) {
+      const samples = samplesOf(changes.map((change) => draftOf(change, to)));
+      const hint = 'Nothing is changed yet. Once the user agrees, call again with confirm: true.';
+      return {
+        dryRun,
+        preview: true,
+        ...result,
+        samples,
+        hint: request.confirm ? undefined : hint,
+      };
+    }
 
     const kept = sum(changes.map(({ before }) => before.cards.length)) - result.cardsRemoved;
     const notes = await afterWrite(this.notes.read(notesOf(changes)));
@@ -61,9 +78,13 @@ export class TypeChanging {
     return { ...result, cardsAdded: cards === undefined ? result.cardsAdded : cards - kept };
   }
 
-  private async plan(
-    request: Request,
-  ): Promise<{ summary: string; changes: TypeChange[]; loss?: string; result: Changed }> {
+  private async plan(request: Request): Promise<{
+    summary: string;
+    changes: TypeChange[];
+    loss?: string;
+    result: Changed;
+    to: NoteType;
+  }> {
     await this.capabilities.require('engine.changeNoteType', "change a note's type");
     const [notes, to] = await Promise.all([
       this.selector.notes(request),
@@ -128,7 +149,7 @@ export class TypeChanging {
       .find(Boolean);
     if (flaw) currentJob().warn(`Some notes will need editing afterwards. ${flaw.message}`);
 
-    const { removed, added } = cardFates(changes, to);
+    const { removed, added, emptied } = cardFates(changes, to);
     const lostReviews = sum(
       removed.map(({ reviews }) => reviews.filter(({ ease }) => ease > 0).length),
     );
@@ -143,6 +164,7 @@ export class TypeChanging {
     return {
       summary: `Change ${counted(changes.length, 'note')} from ${from.name} to ${to.name}`,
       changes,
+      to,
       loss:
         losses.length > 0
           ? `This would delete ${losses.join(' and ')}, and force a one-way sync.`
@@ -155,6 +177,7 @@ export class TypeChanging {
         notesChanged: changes.length,
         cardsAdded: added,
         cardsRemoved: removed.length,
+        cardsEmptied: emptied || undefined,
       },
     };
   }
@@ -197,24 +220,26 @@ function shown(old: string[], wanted: string[], sources: number[]): Record<strin
   );
 }
 
+function draftOf({ before, after }: TypeChange, type: NoteType): TypedDraft {
+  return { type, fields: new Map(Object.entries(after.fields)), tags: before.tags };
+}
+
 function cardFates(
   changes: TypeChange[],
   to: NoteType,
-): { removed: CardSnapshot[]; added: number } {
+): { removed: CardSnapshot[]; added: number; emptied: number } {
   const removed: CardSnapshot[] = [];
-  let added = 0;
-  for (const { before, after, sources } of changes) {
-    const nameOf = ({ ord }: CardSnapshot): string | undefined => {
-      if (to.isCloze) return `c${ord + 1}`;
-      const template =
-        to.templates[sources.templates.length > 0 ? sources.templates.indexOf(ord) : ord];
-      return template && `"${template.name}"`;
-    };
-    const kept = before.cards.map(nameOf);
-    removed.push(...before.cards.filter((_, index) => kept[index] === undefined));
-    added += cardsMadeBy(new Map(Object.entries(after.fields)), to).filter(
-      (name) => !kept.includes(name),
-    ).length;
+  let [added, emptied] = [0, 0];
+  for (const change of changes) {
+    const { before, sources } = change;
+    const ords = before.cards.map(({ ord }) =>
+      sources.templates.length > 0 ? sources.templates.indexOf(ord) : ord,
+    );
+    const stays = (ord = -1): boolean => to.isCloze || to.templates[ord] !== undefined;
+    const made = cardsOfNote(draftOf(change, to), to);
+    removed.push(...before.cards.filter((_, index) => !stays(ords[index])));
+    added += made.filter((ord) => !ords.includes(ord)).length;
+    emptied += ords.filter((ord) => stays(ord) && !made.includes(ord)).length;
   }
-  return { removed, added };
+  return { removed, added, emptied };
 }

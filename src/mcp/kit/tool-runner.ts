@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Inject, Injectable } from '@nestjs/common';
+import { Selector } from '@/collection/selector';
 import { AutoSync } from '@/collection/sync/auto-sync';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure, messageOf } from '@/core/failure';
@@ -25,6 +26,7 @@ export class ToolRunner {
   constructor(
     @Inject(CONFIG) private readonly config: Config,
     private readonly autoSync: AutoSync,
+    private readonly selector: Selector,
   ) {}
 
   async run(
@@ -58,6 +60,7 @@ export class ToolRunner {
         await this.autoSync.beforeCall();
         return handler(input);
       });
+      this.selector.shown.record(output, tool.effect === 'read');
       return toolResult(tool, input, { ...output, ...facts }, [...warnings], client);
     } catch (error) {
       if (error instanceof Question) return error.result;

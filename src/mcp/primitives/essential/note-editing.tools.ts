@@ -37,6 +37,7 @@ const updateNoteFields = declareTool({
     updatedFields: out.names,
     fieldCount: out.number,
     modelName: z.string(),
+    cardsAdded: out.number.optional(),
     converted: out.converted,
     samples: out.samples,
   },
@@ -73,6 +74,7 @@ const updateNotes = declareTool({
     updated: out.number,
     unchanged: out.number,
     failed: out.number,
+    cardsAdded: out.number.optional(),
     results: z.array(z.object({ index: out.number, noteId: out.number, error: out.text })),
     converted: out.converted,
     samples: out.samples,
@@ -100,6 +102,8 @@ const replaceInNotes = declareTool({
   output: {
     matched: out.number,
     updated: out.number,
+    replacements: out.number,
+    cardsAdded: out.number.optional(),
     samples: z.array(
       z.object({ noteId: out.number, field: out.text, before: out.text, after: out.text }),
     ),
@@ -130,6 +134,8 @@ const changeNoteType = declareTool({
     notesChanged: out.number,
     cardsAdded: out.number,
     cardsRemoved: out.number,
+    cardsEmptied: out.number.optional(),
+    samples: out.samples,
   },
 });
 
