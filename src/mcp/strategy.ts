@@ -13,6 +13,7 @@ import { listingsOf } from './catalog';
 import { ICON } from './icon';
 import { instructionsFor } from './instructions';
 import { refusalOf } from './kit/availability';
+import { clientNameOf, listedFor } from './kit/clients';
 import type { ToolDeclaration } from './kit/declaration';
 import {
   RESOURCE_TEMPLATES,
@@ -53,8 +54,11 @@ export class AnkiStrategy extends McpStrategy {
   ): void {
     super.bindRequestHandlers(server, session, request);
     const { server: protocol } = server;
-    protocol.setRequestHandler('tools/list', () => ({
-      tools: (this.listing ??= listingsOf(this.available)),
+    protocol.setRequestHandler('tools/list', (_request, context) => ({
+      tools: listedFor(
+        clientNameOf(server, context),
+        (this.listing ??= listingsOf(this.available)),
+      ),
     }));
     protocol.setRequestHandler('resources/list', () => ({
       resources: this.texts.map(({ listing }) => listing),

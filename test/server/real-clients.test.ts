@@ -1,6 +1,8 @@
 // The official client, made to behave as Claude Code 2.1 and Codex 0.177 do.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { fullDescription } from '../api/description';
+import { FakeAddon } from '../api/fake-addon';
 import { TestAnki } from '../support/anki';
 import { ERAS, startServer } from '../support/client';
 import { atEnd, png, wav } from '../support/files';
@@ -17,15 +19,17 @@ beforeAll(async () => {
 afterEach(() => anki.empty());
 
 describe.each(ERAS)('in the %s protocol', (era) => {
-  async function connectAs(name, answer = async () => 'cancel') {
+  async function connectAs(name, answer = async () => 'cancel', server = url) {
     const mode = era === '2026' ? { pin: '2026-07-28' } : 'legacy';
     const client = new Client(
       { name, version: '1' },
       { capabilities: { elicitation: { form: {}, url: {} } }, versionNegotiation: { mode } },
     );
     client.setRequestHandler('elicitation/create', async () => ({ action: await answer() }));
-    await client.connect(new StreamableHTTPClientTransport(new URL(url)));
+    await client.connect(new StreamableHTTPClientTransport(new URL(server)));
     atEnd(() => client.close());
+    // With the list, the client checks each result against its tool's output schema.
+    await client.listTools();
     return (tool, args): Promise<any> => client.callTool({ name: tool, arguments: args });
   }
 
@@ -52,16 +56,19 @@ describe.each(ERAS)('in the %s protocol', (era) => {
   });
 
   it.each([
-    ['says no', 'decline', READING_MS],
-    ['says no at once', 'decline', 0],
-    ['closes the dialog', 'cancel', READING_MS],
-  ])('a person who %s stops a confirmed deletion', async (_, action, delay) => {
+    ['a person who says no', 'decline', READING_MS, 'did not agree'],
+    ['a person who closes the dialog', 'cancel', READING_MS, 'did not agree'],
+    ['a client that is set to refuse, as Codex can be,', 'decline', 0, 'said no at once'],
+  ])('%s stops a confirmed deletion', async (_, action, delay, reason) => {
     await anki.add('Spanish', 'hola');
     const call = await connectAs('claude-code', () => sleep(delay, action));
 
     const result = await call('deleteNotes', { query: 'hola', confirmDeletion: true });
 
-    expect(result.structuredContent.code).toBe('confirmationRequired');
+    expect(result.structuredContent).toMatchObject({
+      code: 'confirmationRequired',
+      error: expect.stringContaining(reason),
+    });
     expect(await anki.noteIds()).toHaveLength(1);
   });
 
@@ -87,6 +94,21 @@ describe.each(ERAS)('in the %s protocol', (era) => {
         expect(content.map((block) => block.type)).toEqual(['text', type]);
         expect(JSON.parse(content[0].text).success).toBe(true);
       }
+    });
+
+    it('reach Codex from the api toolset too', async () => {
+      const addon = await FakeAddon.start(0, fullDescription());
+      addon.answer = () => ({ result: { filename: 'a.png', data: png().toString('base64') } });
+      const server = await startServer({
+        ANKI_MCP_TOOLSETS: 'api',
+        ANKI_CONNECT_URL: addon.url,
+        ANKI_CONNECT_API_KEY: 'secret',
+      });
+      const call = await connectAs('codex-mcp-client', undefined, server.url);
+
+      const { content, structuredContent } = await call('media_get', { filename: 'a.png' });
+
+      expect([content[1].type, structuredContent]).toEqual(['image', undefined]);
     });
 
     it('come beside structuredContent in other clients', async () => {

@@ -41,6 +41,13 @@ export function confirmerFor(mcp: McpContext): Job['confirm'] {
     if (action === 'cancel' && waitedMs < MIN_READING_MS) {
       // As in a client that cannot ask, the tool's confirming argument is enough.
       currentJob().warn('The user was not asked: this client dismissed the question by itself.');
+    } else if (action === 'decline' && waitedMs < MIN_READING_MS) {
+      // Codex does this in its sandbox under `approval_policy = "never"`. A no is still a no.
+      throw new Failure(
+        'confirmationRequired',
+        `This client said no at once, so its settings may forbid questions to the user. ${message}`,
+        'The user can let the client ask for approval, or do this in Anki.',
+      );
     } else if (action !== 'accept') {
       throw new Failure(
         'confirmationRequired',

@@ -5,6 +5,7 @@ import type { Failure } from '@/core/failure';
 import type { Client } from '@/core/job';
 import { VIEW_KEY } from '../views';
 import { bounded } from './bounds';
+import { hidesMediaBesideData } from './clients';
 import type { CommonOutput, ToolDeclaration } from './declaration';
 
 /** Of base64, since that is what counts against a client's limit of 1 MB. */
@@ -14,9 +15,6 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 /** A picture of any other type makes a model's API refuse the whole conversation. */
 const VISIBLE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
-
-/** These clients give the model `structuredContent` alone if there is any, and so drop pictures. */
-const DROPS_MEDIA = /codex/i;
 
 export function toolResult(
   tool: ToolDeclaration,
@@ -37,7 +35,7 @@ export function toolResult(
     warnings: warnings.length > 0 ? warnings : undefined,
   };
   const data = bounded(whole, tool.lists ?? [], input);
-  if (blocks.length > 0 && DROPS_MEDIA.test(client?.name ?? '')) {
+  if (blocks.length > 0 && hidesMediaBesideData(client?.name)) {
     return { content: asResult(data, blocks).content };
   }
   if (!forView) return asResult(data, blocks);

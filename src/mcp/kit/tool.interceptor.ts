@@ -8,6 +8,7 @@ import {
 import type { McpContext } from '@rekog/mcp-nest';
 import { firstValueFrom, from, type Observable } from 'rxjs';
 import type { Job } from '@/core/job';
+import { clientOf } from './clients';
 import { confirmerFor } from './confirmation';
 import type { ToolDeclaration } from './declaration';
 import { type Caller, ToolRunner } from './tool-runner';
@@ -25,12 +26,15 @@ export class ToolInterceptor implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler<object>): Observable<CallToolResult> {
     const declaration = Reflect.getMetadata(DECLARATION, context.getHandler()) as ToolDeclaration;
     const args = context.getArgs<[payload: unknown, mcp: McpContext]>();
-    const { mcpReq, sessionId } = args[1].getArgByIndex(SDK_CONTEXT_INDEX) as ServerContext;
+    const sdkContext = args[1].getArgByIndex(SDK_CONTEXT_INDEX) as ServerContext;
+    const { mcpReq } = sdkContext;
+    const remote = args[1].getSession().transport !== 'stdio';
     const caller: Caller = {
       signal: mcpReq.signal,
       progress: progressOf(mcpReq),
       confirm: confirmerFor(args[1]),
-      ...originOf(args[1], sessionId),
+      remote,
+      client: clientOf(args[1].mcpServer, sdkContext, remote),
     };
     return from(
       this.runner.run(declaration, args[0], caller, (input) => {
@@ -39,12 +43,6 @@ export class ToolInterceptor implements NestInterceptor {
       }),
     );
   }
-}
-
-function originOf(mcp: McpContext, session?: string): Pick<Caller, 'remote' | 'client'> {
-  const remote = mcp.getSession().transport !== 'stdio';
-  const { name = '' } = mcp.getClientInfo() ?? mcp.mcpServer.server.getClientVersion() ?? {};
-  return { remote, client: remote ? { name, session } : { name, pid: process.pid } };
 }
 
 /** MCP wants progress that only rises, while each phase of a job counts from zero. */

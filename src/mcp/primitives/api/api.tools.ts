@@ -8,6 +8,7 @@ import { Failure, failureAsValue } from '@/core/failure';
 import { runJob } from '@/core/job';
 import { log } from '@/core/log';
 import { mayBeMethod } from '../../kit/availability';
+import { clientNameOf, clientOf, listedFor } from '../../kit/clients';
 import { failureResult } from '../../kit/result';
 import { type Caller, ToolRunner } from '../../kit/tool-runner';
 import { progressOf } from '../../kit/tool.interceptor';
@@ -49,10 +50,12 @@ export class ApiTools {
   }
 
   /** mcp-nest's dynamic tools must be known before a call, but a call may come before the description. */
-  private serve({ server }: McpServer, remote: boolean): void {
+  private serve(mcp: McpServer, remote: boolean): void {
+    const { server } = mcp;
     server.use('tools/list', async (request, context, next) => {
       const listed = await next(request, context);
-      return { ...listed, tools: [...(listed.tools as Tool[]), ...(await this.catalog.list())] };
+      const methods = listedFor(clientNameOf(mcp, context), await this.catalog.list());
+      return { ...listed, tools: [...(listed.tools as Tool[]), ...methods] };
     });
     server.use('tools/call', (request, context, next) => {
       const { name, arguments: args } = request.params ?? {};
@@ -60,7 +63,12 @@ export class ApiTools {
         return next(request, context);
       }
       const { mcpReq } = context;
-      return this.call(name, args, { signal: mcpReq.signal, progress: progressOf(mcpReq), remote });
+      return this.call(name, args, {
+        signal: mcpReq.signal,
+        progress: progressOf(mcpReq),
+        remote,
+        client: clientOf(mcp, context, remote),
+      });
     });
   }
 
