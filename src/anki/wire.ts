@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Failure, messageOf } from '@/core/failure';
 import type { Origin } from '@/core/job';
 import { sum } from '@/core/lists';
+import { readUpTo } from '@/core/streams';
 import { type Call, isV1 } from './actions';
 import { editorReloadAfter } from './editor-reload';
 import {
@@ -180,16 +181,10 @@ async function post(
 }
 
 async function textOf({ body, headers }: Response, maxBytes: number): Promise<string> {
-  const announced = Number(headers.get('content-length'));
-  const chunks: Uint8Array[] = [];
-  let received = 0;
-  // Leaving the loop closes the connection.
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    received += chunk.length;
-    if (Math.max(announced, received) > maxBytes) throw new ReplyTooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  if (!body) return '';
+  const bytes = await readUpTo(body, maxBytes, Number(headers.get('content-length')));
+  if (!bytes) throw new ReplyTooLarge(maxBytes);
+  return bytes.toString();
 }
 
 /** `fetch` sends a header as Latin-1, so a key with other characters goes as its UTF-8 bytes. */

@@ -1,13 +1,14 @@
-import { text } from 'node:stream/consumers';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { openForShell } from '@/bootstrap';
 import type { Config } from '@/config/config';
 import { suggest } from '@/content/names';
 import { Failure, failureAsValue, invalid, messageOf } from '@/core/failure';
+import { readUpTo } from '@/core/streams';
 import { DECLARATIONS, TOOLS } from '@/mcp/catalog';
 import { mayBeMethod } from '@/mcp/kit/availability';
 import { failureResult } from '@/mcp/kit/result';
 import { ToolRunner } from '@/mcp/kit/tool-runner';
+import { MAX_REQUEST_BYTES, REQUEST_TOO_LARGE } from '@/mcp/transports/limits';
 import { print, tell } from './output';
 import { stopRequested } from './stop-signal';
 
@@ -27,7 +28,7 @@ async function resultOf(config: Config, name: string, json: string): Promise<Cal
     const names = DECLARATIONS.map((declaration) => declaration.name);
     throw new Failure('notFound', `There is no tool "${name}".`, suggest(name, names));
   }
-  const args = parse(json === '-' ? await text(process.stdin) : json);
+  const args = parse(json === '-' ? await standardInput() : json);
 
   const cancel = new AbortController();
   void stopRequested(config).then(() => cancel.abort());
@@ -51,6 +52,12 @@ async function resultOf(config: Config, name: string, json: string): Promise<Cal
   } finally {
     await app.close();
   }
+}
+
+async function standardInput(): Promise<string> {
+  const bytes = await readUpTo(process.stdin, MAX_REQUEST_BYTES);
+  if (!bytes) throw invalid(REQUEST_TOO_LARGE);
+  return new TextDecoder().decode(bytes);
 }
 
 function parse(json: string): unknown {

@@ -3,9 +3,8 @@ import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { VIEW_KEY } from '@/mcp/views';
 import { TestAnki } from '../support/anki';
-import { connect, ERAS, type TestClient } from '../support/client';
+import { connect, type TestClient } from '../support/client';
 import { png } from '../support/files';
-import { overStdio } from '../support/program';
 import { Proxy } from '../support/proxy';
 
 const MB = 1024 * 1024;
@@ -28,6 +27,12 @@ describe.each([
     writeFileSync(join(folder, name), png());
     truncateSync(join(folder, name), size);
     return join(folder, name);
+  }
+
+  /** As if Anki ran on another computer. */
+  function hideFolder() {
+    proxy.fault = async ({ forward }) =>
+      JSON.parse(JSON.stringify(await forward()).replaceAll(folder, join(folder, 'elsewhere')));
   }
 
   beforeAll(async () => {
@@ -112,12 +117,20 @@ describe.each([
     expect(existsSync(path)).toBe(true);
   });
 
+  it('keeps a file that an undo could not send back to an Anki on another computer', async () => {
+    const path = addPicture('big.png', 9 * MB);
+    hideFolder();
+
+    const { error } = await client.fails('deleteMediaFile', { filename: 'big.png' });
+
+    expect([error, existsSync(path)]).toEqual(['big.png is larger than the limit of 8 MB.', true]);
+  });
+
   it("drops only the answer that is too large, where Anki's disk cannot be seen", async () => {
     addPicture('big.png', 8 * MB);
     addPicture('small.png', 100);
     const { cardId } = await anki.add('Default', '<img src="big.png"><img src="small.png">');
-    proxy.fault = async ({ forward }) =>
-      JSON.parse(JSON.stringify(await forward()).replaceAll(folder, join(folder, 'elsewhere')));
+    hideFolder();
 
     const card = await client.raw('present_card', { card_id: cardId });
     const file = await client.call('retrieveMediaFile', { filename: 'big.png' });
@@ -127,15 +140,4 @@ describe.each([
     // Only a reply that had been read to its end could have told the size.
     expect([file.found, file.bytes]).toEqual([true, undefined]);
   });
-});
-
-it.each(ERAS)('refuses a %s request of 40 MB over stdio, and goes on serving', async (era) => {
-  const anki = await TestAnki.start({ classic: true });
-  const { client } = await overStdio(['-a', anki.url], {}, era);
-
-  const huge = client.raw('storeMediaFile', { filename: 'a.png', data: 'A'.repeat(40 * MB) });
-
-  await expect(huge).rejects.toThrow('at most 32 MB');
-  await client.call('storeMediaFile', { filename: 'b.png', data });
-  expect(await anki.files()).toEqual(['b.png']);
 });

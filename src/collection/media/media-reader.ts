@@ -8,7 +8,7 @@ import { mediaTypeOf } from '@/content/media-type';
 import { matcherFor } from '@/content/names';
 import { Failure } from '@/core/failure';
 import { pageOf, type Paging } from '@/core/lists';
-import { MAX_MEDIA_BYTES, MB, tooLarge } from '../outside/size-limit';
+import { MAX_MEDIA_BYTES, MAX_UPLOAD_BYTES, MB, tooLarge } from '../outside/size-limit';
 import { hashOf, hashOfFile, type MediaContent, type Spool } from './spool';
 
 /** Above this, base64 in a result would cost too many tokens. */
@@ -61,9 +61,12 @@ export class MediaReader {
     return typeof found === 'string' ? readFile(found) : found;
   }
 
-  /** Null if there is no such file. Throws {@link FileTooLarge}. */
+  /**
+   * A copy for undo, or null if there is no such file. Throws {@link FileTooLarge} if it could not be
+   * put back: an Anki whose disk we cannot see takes files only by upload.
+   */
   async copy(name: string, spool: Spool): Promise<MediaContent | null> {
-    const found = await this.find(name, MAX_MEDIA_BYTES);
+    const found = await this.find(name, MAX_MEDIA_BYTES, MAX_UPLOAD_BYTES);
     if (found === undefined) return null;
     return typeof found === 'string' ? spool.keepCopyOf(found) : spool.keep(found);
   }
@@ -125,11 +128,17 @@ export class MediaReader {
   }
 
   /** The file's path if it is large and can be read from here, and otherwise its content. */
-  private async find(name: string, maxBytes: number): Promise<string | Buffer | undefined> {
+  private async find(
+    name: string,
+    maxBytes: number,
+    maxFetchedBytes = maxBytes,
+  ): Promise<string | Buffer | undefined> {
     const onDisk = await this.folder.largeFile(name, Math.min(maxBytes, MB));
     if (onDisk && onDisk.size > maxBytes) throw new FileTooLarge(name, maxBytes, onDisk.size);
-    if (onDisk) return onDisk.path;
+    return onDisk ? onDisk.path : this.fetch(name, maxFetchedBytes);
+  }
 
+  private async fetch(name: string, maxBytes: number): Promise<Buffer | undefined> {
     const maxReplyBytes = Math.ceil(maxBytes / 3) * 4 + ENVELOPE_BYTES;
     const data = await this.anki
       .call('retrieveMediaFile', { filename: name }, { maxReplyBytes })

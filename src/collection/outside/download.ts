@@ -7,6 +7,7 @@ import { isPublicAddress } from '@/core/addresses';
 import { Failure, invalid, messageOf } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { VERSION } from '@/core/package';
+import { readUpTo } from '@/core/streams';
 import { tooLarge } from './size-limit';
 
 const MAX_REDIRECTS = 5;
@@ -99,12 +100,7 @@ async function bodyOf(
     response.destroy();
     throw tooLarge(address, maxBytes);
   }
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge(address, maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readUpTo(response, maxBytes);
+  if (!bytes) throw tooLarge(address, maxBytes);
+  return bytes;
 }

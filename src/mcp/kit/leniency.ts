@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { bareValue, isMembers, type Members } from '@/content/members';
 import { invalid } from '@/core/failure';
+import { checkItemCount, checkTextLength } from './input-limits';
 import type { JsonSchema } from './schemas';
 
 /**
@@ -11,10 +12,11 @@ export function plainMeaning(value: unknown, schema: JsonSchema, path = ''): unk
   switch (schema.type) {
     case 'object':
       return asObject(fromJson(value), schema, path);
-    case 'array':
-      return asList(value, schema).map((item, index) =>
-        plainMeaning(item, schema.items ?? {}, `${path}[${index}]`),
-      );
+    case 'array': {
+      const list = asList(value, schema);
+      checkItemCount(path, list.length, schema.maxItems as number | undefined);
+      return list.map((item, index) => plainMeaning(item, schema.items ?? {}, `${path}[${index}]`));
+    }
     case 'integer':
     case 'number':
       return typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value)
@@ -23,6 +25,7 @@ export function plainMeaning(value: unknown, schema: JsonSchema, path = ''): unk
     case 'boolean':
       return typeof value === 'string' ? fromJson(value.toLowerCase()) : value;
     case 'string':
+      if (typeof value === 'string') checkTextLength(path, value);
       return asText(value, schema);
     default:
       return value;
@@ -58,10 +61,12 @@ function asObject(value: unknown, schema: JsonSchema, path: string): unknown {
 
   const entries = entriesOf(value);
   if (!entries || typeof values !== 'object') return value;
-  const repeated = entries.find(
-    ([name], at) => entries.findIndex(([other]) => other === name) < at,
-  );
-  if (repeated) throw invalid(`${path} names "${repeated[0]}" twice.`);
+  checkItemCount(path, entries.length);
+  const names = new Set<string>();
+  for (const [name] of entries) {
+    if (names.has(name)) throw invalid(`${path} names "${name}" twice.`);
+    names.add(name);
+  }
   return Object.fromEntries(
     entries
       .filter(([, member]) => member !== null)

@@ -5,12 +5,12 @@ import { LostReply } from '@/anki/errors';
 import { Failure } from '@/core/failure';
 import { MediaReader } from '../../media/media-reader';
 import type { MediaContent } from '../../media/spool';
+import { MAX_UPLOAD_BYTES } from '../../outside/size-limit';
 import type { MediaChange } from '../change';
 import type { Reply, Writer } from '../writer';
 
 /** AnkiConnect's upload time grows with the square of the size: 5 MB take it over two seconds. */
 const QUICK_UPLOAD_BYTES = 700_000;
-const MAX_UPLOAD_BYTES = 8_000_000;
 
 @Injectable()
 export class MediaWriter implements Writer<MediaChange> {
