@@ -55,7 +55,7 @@ export function readDestination(collection: Database): Destination {
   const [col] = select<{ crt: number }>(collection, 'select crt from col');
   const settings = select<{ key: string; json: string }>(
     collection,
-    `select key, cast(val as text) json from config
+    `select key as key, cast(val as text) json from config
       where key in ('creationOffset', 'localOffset', 'rollover', 'schedVer', 'sched2021')`,
   );
   return {
