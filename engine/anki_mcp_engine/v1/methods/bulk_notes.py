@@ -5,7 +5,7 @@ from copy import copy
 from functools import cache
 from typing import Any
 
-from anki.collection import AddNoteRequest
+from anki.collection import AddNoteRequest, Collection
 from anki.decks import DeckId
 from anki.models import NotetypeId
 from anki.notes import Note, NoteId
@@ -20,7 +20,9 @@ from ...v6.actions.notes import FieldsEdit, edited_note, fill_fields
 
 
 @method("engine.addNotes", "write")
-def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId]:
+def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId | None]:
+    """A duplicate is left out, and gets `None`, only if its options forbid one."""
+
     @cache  # Asking Anki for a blank note costs as much as adding it.
     def blank(type_name: str, deck_name: str) -> tuple[Note, DeckId]:
         return draft_note(session.col, {"modelName": type_name, "deckName": deck_name, "fields": {}})
@@ -32,8 +34,25 @@ def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId]:
         note.guid, note.tags = guid64(), wanted.get("tags") or []
         fill_fields(note, wanted["fields"])
         requests.append(AddNoteRequest(note, deck_id))
-    session.col.add_notes(requests)
-    return [request.note.id for request in requests]
+    refused = _duplicates(session.col, requests, notes)
+    session.col.add_notes([request for index, request in enumerate(requests) if index not in refused])
+    return [request.note.id or None for request in requests]
+
+
+def _duplicates(col: Collection, requests: list[AddNoteRequest], notes: list[NewNote]) -> set[int]:
+    checked = defaultdict(list)
+    for index, wanted in enumerate(notes):
+        if wanted.get("options", {}).get("allowDuplicate") is False:
+            checked[requests[index].note.mid].append(index)
+    refused = set()
+    for type_id, indexes in checked.items():
+        found = _twins(col, type_id, [requests[index].note.fields[0] for index in indexes])
+        for index, twins in zip(indexes, found, strict=True):
+            anywhere = notes[index]["options"].get("duplicateScope") != "deck"
+            in_deck = f"select 1 from cards where did = ? and nid in {ids2str(twins)}"
+            if twins and (anywhere or database(col).scalar(in_deck, requests[index].deck_id)):
+                refused.add(index)
+    return refused
 
 
 @method("engine.updateNotes", "write")
@@ -54,11 +73,15 @@ def update_notes(session: Session, notes: list[FieldsEdit]) -> list[str | None]:
 @method("engine.findTwins", "read")
 def find_twins(session: Session, noteTypeId: NotetypeId, texts: list[str]) -> list[list[NoteId]]:
     """Anki's own duplicate check, for many first fields at once."""
+    return _twins(session.col, noteTypeId, texts)
+
+
+def _twins(col: Collection, type_id: NotetypeId, texts: list[str]) -> list[list[NoteId]]:
     keys = [_bare(text) for text in texts]
     sums = ids2str(int(checksum(key)[:8], 16) for key in keys)
     twins = defaultdict(list)
-    for note_id, fields in database(session.col).all(
-        f"select id, flds from notes where csum in {sums} and +mid = ? order by id", noteTypeId
+    for note_id, fields in database(col).all(
+        f"select id, flds from notes where csum in {sums} and +mid = ? order by id", type_id
     ):
         twins[_bare(split_fields(fields)[0])].append(note_id)
     return [twins[key] for key in keys]

@@ -4,10 +4,11 @@ import time
 from typing import Any
 
 from anki.cards import CardId
+from anki.consts import QUEUE_TYPE_SUSPENDED
 from anki.utils import ids2str
 
 from ...host import Session
-from ...library import database
+from ...library import column_by_id, database
 from ...registry import method
 
 _DUE_AT_HOME = "case when odid and odue then odue else due end"
@@ -16,6 +17,7 @@ _COLUMNS = {
     "noteId": "nid",
     "guid": "guid",
     "ord": "ord",
+    "mod": "cards.mod",
     "flags": "cards.flags & 7",
     "deck": "case when odid then odid else did end",
     "borrowed": "odid",
@@ -61,8 +63,12 @@ def get_memory(session: Session, cardIds: list[CardId]) -> list[dict[str, float]
 
 
 @method("engine.buryCards", "write")
-def bury_cards(session: Session, cardIds: list[CardId], bury: bool) -> None:
+def bury_cards(session: Session, cardIds: list[CardId], bury: bool) -> list[CardId]:
+    """Gives the cards that it left alone, because they are suspended."""
+    queues = column_by_id(session.col, "cards", "queue", cardIds)
+    ids = [card_id for card_id in cardIds if queues.get(card_id) != QUEUE_TYPE_SUSPENDED]
     if bury:
-        session.col.sched.bury_cards(cardIds, manual=True)
+        session.col.sched.bury_cards(ids, manual=True)
     else:
-        session.col.sched.unbury_cards(cardIds)
+        session.col.sched.unbury_cards(ids)
+    return sorted(set(cardIds) - set(ids))

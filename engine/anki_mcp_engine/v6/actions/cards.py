@@ -1,8 +1,6 @@
-import json
 from typing import Any
 
 from anki.cards import Card, CardId
-from anki.cards_pb2 import FsrsMemoryState
 from anki.collection import Collection
 from anki.notes import NoteId
 
@@ -76,26 +74,11 @@ def setSpecificValueOfCard(
         if stored is None:
             raise MissingError(f"Card was not found: {card}")
         for key, value in zip(keys, newValues, strict=True):
-            for attribute, setting in _unpack(value).items() if key == "data" else [(key, value)]:
-                setattr(stored, attribute, setting)
+            setattr(stored, key, value)
         session.col.update_card(stored)
     except Exception as error:
         return [[False, str(error)]]
     return [True]
-
-
-def _unpack(data: str) -> dict[str, Any]:
-    """Ours: the `data` column, which `engine.getCards` gives, as the attributes that it stands for."""
-    held = json.loads(data or "{}")
-    memory = FsrsMemoryState(stability=held["s"], difficulty=held["d"]) if "s" in held else None
-    return {
-        "memory_state": memory,
-        "original_position": held.get("pos"),
-        "desired_retention": held.get("dr"),
-        "decay": held.get("decay"),
-        "last_review_time": held.get("lrt"),
-        "custom_data": held.get("cd", ""),
-    }
 
 
 def _describe(col: Collection, card: Card) -> dict[str, Any]:
