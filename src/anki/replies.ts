@@ -65,7 +65,10 @@ export const review = z.object({
   /** Milliseconds taken. */
   time: z.number(),
   type: z.number(),
+  /** -1 until the row has been synced. */
+  usn: z.number().optional(),
 });
+export const UNSYNCED = -1;
 export type Review = z.output<typeof review>;
 
 export const ReviewType = { learning: 0, review: 1, relearning: 2, filtered: 3 } as const;

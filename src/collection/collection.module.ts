@@ -25,6 +25,7 @@ import { MediaReader } from './media/media-reader';
 import { FieldContents } from './note-types/field-contents';
 import { FieldEditing } from './note-types/field-editing';
 import { NoteTypeEditing } from './note-types/note-type-editing';
+import { NoteTypeLooks } from './note-types/note-type-looks';
 import { NoteTypeReader } from './note-types/note-type-reader';
 import { AdditionPlanner } from './notes/addition-planner';
 import { DuplicateSearch } from './notes/duplicate-search';
@@ -39,7 +40,10 @@ import { Snapshots } from './notes/snapshots';
 import { Twins } from './notes/twins';
 import { TypeChanging } from './notes/type-changing';
 import { UserFiles } from './outside/user-files';
+import { CollectionFile } from './packages/collection-file';
+import { StoredNotes } from './packages/stored-notes';
 import { Selector } from './selector';
+import { ShownTexts } from './shown-texts';
 import { CardStats } from './stats/card-stats';
 import { ReadReviews } from './stats/classic/read-reviews';
 import { SearchedCards } from './stats/classic/searched-cards';
@@ -76,8 +80,16 @@ const PROVIDERS = [
   ...[Decks, DeckReader, DeckEditing, DeckOptions, DeckSettings, FilteredDecks],
   ...[NoteReader, NoteSearch, NoteAdding, NoteEditing, AdditionPlanner, Duplicates, Twins],
   ...[NoteDeleting, NoteReplacing, DuplicateSearch, TypeChanging, Snapshots],
-  ...[NoteImport, TextImporting, PackageImporting, NoteExport, CsvExport],
-  ...[NoteTypeReader, NoteTypeEditing, FieldEditing, FieldContents],
+  ...[
+    NoteImport,
+    TextImporting,
+    PackageImporting,
+    NoteExport,
+    CsvExport,
+    CollectionFile,
+    StoredNotes,
+  ],
+  ...[NoteTypeReader, NoteTypeLooks, NoteTypeEditing, FieldEditing, FieldContents],
   ...[CardReader, CardSearch, CardRanker, CardRecords, CardMemory, DueDates],
   ...[CardEditing, Scheduling, QueueOrder],
   ...[TagReader, Tagging],
@@ -86,7 +98,7 @@ const PROVIDERS = [
   ...[CardStats, ReviewStats, StudyReport, WeakTags, Tallies, SearchedCards, ReadReviews],
   ...[ShownCards, StaleReviewer, ViewedCards, StudyHistory],
   ...[Status, Syncing, SyncAccounts, AutoSync],
-  ...[Selector, WriteRoad, Journal, History],
+  ...[Selector, ShownTexts, WriteRoad, Journal, History],
   ...WRITERS,
   ...REVERSALS,
 ];

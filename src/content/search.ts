@@ -13,6 +13,13 @@ export function inDecks(decks: readonly { id: number }[]): string {
   return `(did:${decks.map(({ id }) => id).join(',')})`;
 }
 
+/** A deck with its subdecks, for when its id is not at hand. */
+export function inDeckNamed(name: string): string {
+  // In lower case these two are keywords.
+  const spelt = /^(current|filtered)$/.test(name) ? name.toUpperCase() : name;
+  return `"deck:${spelt.replace(/["*_\\]/g, '\\$&')}"`;
+}
+
 /** Notes of this type that Anki counts as having the same first field. */
 export function duplicatesOf(noteTypeId: number, firstField: string): string {
   const term = (html: string): string => `"dupe:${noteTypeId},${html.replace(/["\\]/g, '\\$&')}"`;

@@ -8,11 +8,22 @@ export interface Client {
   pid?: number;
 }
 
+/** A thing that a write left as it is, and why. */
+export interface Conflict {
+  noteId?: number;
+  cardId?: number;
+  name?: string;
+  reason: string;
+}
+
 /** What every write's result says, whichever tool made it. */
 export interface WriteFacts {
   changeId?: string;
   undoable?: false;
   fullSyncRequired?: true;
+  conflicts?: Conflict[];
+  /** If more were spared than `conflicts` lists. */
+  conflictCount?: number;
 }
 
 export interface Origin {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cardInfo, orMissing, review, reviewRow } from '../replies';
+import { cardInfo, orMissing, type Review, review, reviewRow } from '../replies';
 import { ids, ignored, takes, v1Id } from './action';
 
 /** Each value, and how many cards have it. */
@@ -10,7 +10,7 @@ const number = z.number();
 /** A card's own columns. In a filtered deck, `deck` and `due` are what they are at home. */
 const cardRow = z.object({
   ...{ cardId: number, noteId: number, guid: z.string(), ord: number, flags: number },
-  ...{ deck: z.string(), borrowed: z.boolean() },
+  ...{ deck: z.string(), borrowed: z.boolean(), mod: number.optional() },
   ...{ type: number, queue: number, due: number, interval: number, factor: number },
   ...{ reps: number, lapses: number, left: number, data: z.string() },
 });
@@ -21,6 +21,18 @@ const memory = z.object({
   difficulty: number,
   retrievability: number,
 });
+
+/** Values under the names that Anki's `Card` has for them. */
+export type CardAttributes = Record<string, unknown>;
+
+export interface CardUpdate {
+  cardId: number;
+  expected: CardAttributes;
+  values: CardAttributes;
+  /** Ids of log rows. One that has been synced stays. */
+  removeReviews?: number[];
+  addReviews?: Review[];
+}
 
 export const CARD_ACTIONS = {
   findCards: takes<{ query: string }>()('read', ids),
@@ -52,8 +64,10 @@ export const CARD_ACTIONS = {
   insertReviews: takes<{ reviews: number[][] }>()('write', ignored),
   'engine.getCards': takes<{ cardIds: number[] }>()('read', z.array(cardRow)),
   'engine.getMemory': takes<{ cardIds: number[] }>()('read', z.array(memory)),
-  'cards.setFlags': takes<{ ids: string[]; flag: number }>()('write', ignored),
-  'engine.buryCards': takes<{ cardIds: number[]; bury: boolean }>()('write', ignored),
+  /** For each card, whether it held what was expected, and so was changed. */
+  'engine.updateCards': takes<{ updates: CardUpdate[] }>()('write', z.array(z.boolean())),
+  /** Gives the cards that it left alone, because they are suspended. */
+  'engine.buryCards': takes<{ cardIds: number[]; bury: boolean }>()('write', ids.nullable()),
   /** It refuses a card that is set aside, or that no longer has `reps` reviews. */
   'engine.answerCard': takes<{
     cardId: number;

@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { noteInfo, orMissing } from '../replies';
+import { noteInfo, orMissing, type Review } from '../replies';
 import { ids, ignored, names, slow, takes } from './action';
 
-interface NewNote {
+export interface NewNote {
   deckName: string;
   modelName: string;
   fields: Record<string, string>;
   tags: string[];
   /** AnkiConnect ignores it. */
   guid?: string;
+  options: { allowDuplicate: boolean; duplicateScope?: 'collection' | 'deck' };
 }
 
 interface NoteEdit {
@@ -18,21 +19,48 @@ interface NoteEdit {
   expected?: Record<string, string>;
 }
 
+interface WantedNote {
+  noteId: number;
+  /** Absent if the note is there, and only cards come back. */
+  note?: {
+    noteType: string;
+    guid: string;
+    fields: Record<string, string>;
+    tags: string[];
+    mod?: number;
+  };
+  cards: {
+    cardId: number;
+    ord: number;
+    deck: string;
+    flags: number;
+    mod?: number;
+    schedule: object;
+    reviews: Review[];
+  }[];
+}
+
+const idPairs = z.array(z.tuple([z.number(), z.number()]));
+
 export const NOTE_ACTIONS = {
   findNotes: takes<{ query: string }>()('read', ids),
-  notesInfo: takes<{ notes: number[] }>()('read', z.array(orMissing(noteInfo))),
+  notesInfo: takes<{ notes: number[] } | { query: string }>()('read', z.array(orMissing(noteInfo))),
   notesModTime: takes<{ notes: number[] }>()(
     'read',
     z.array(orMissing(z.object({ noteId: z.number(), mod: z.number() }))),
   ),
-  addNote: takes<{ note: NewNote & { options: { allowDuplicate: boolean } } }>()(
-    'write',
-    z.number(),
-  ),
-  updateNoteFields: takes<{ note: NoteEdit }>()('write', ignored),
+  addNote: takes<{ note: NewNote }>()('write', z.number()),
+  updateNoteFields: takes<{ note: Omit<NoteEdit, 'expected'> }>()('write', ignored),
   deleteNotes: takes<{ notes: number[] }>()('write', ignored),
-  /** All or none. */
-  'engine.addNotes': takes<{ notes: NewNote[] }>()('write', ids),
+  /** All or none, except for duplicates that are not allowed, which get `null`. */
+  'engine.addNotes': takes<{ notes: NewNote[] }>()('write', z.array(z.number().nullable())),
+  /** For each, the ids that changed; `null` if its note is back already, or is gone and can take no cards. */
+  'engine.restoreNotes': takes<{ restorations: WantedNote[] }>()(
+    'write',
+    z.array(z.object({ notes: idPairs, cards: idPairs }).nullable()),
+  ),
+  /** The cards that would come back under new ids. */
+  'engine.findSyncedDeletions': takes<{ cardIds: number[] }>()('read', ids),
   /** For each note, why it was refused. */
   'engine.updateNotes': takes<{ notes: NoteEdit[] }>()('write', z.array(z.string().nullable())),
   /** For each text, the notes of the type that Anki counts as having that first field. */

@@ -30,10 +30,19 @@ export class CardEditing {
   async setSuspended(selection: CardSelection, after: boolean): Promise<Suspension> {
     const { changes, requested } = await this.road.runWhole(async () => {
       const ids = await this.selector.cardIds(selection);
-      const suspended = await this.cards.among(ids, 'is:suspended');
+      const [suspended, buried] = await Promise.all([
+        this.cards.among(ids, 'is:suspended'),
+        this.records.burials(after ? ids : []),
+      ]);
       const changes = ids
         .filter((id) => suspended.has(id) !== after)
-        .map((cardId): SuspensionChange => ({ kind: 'suspension', cardId, before: !after, after }));
+        .map((cardId): SuspensionChange => ({
+          kind: 'suspension',
+          cardId,
+          before: !after,
+          after,
+          buriedQueue: buried.get(cardId),
+        }));
       const summary = `${after ? 'Suspend' : 'Unsuspend'} ${counted(changes.length, 'card')}`;
       return { summary, changes, requested: ids.length };
     }, selection);
@@ -48,9 +57,10 @@ export class CardEditing {
     const { bury: after } = request;
     const { changes } = await this.road.runWhole(async () => {
       const ids = await this.selector.cardIds(request);
-      const [changing, suspended] = await Promise.all([
+      const [changing, suspended, buried] = await Promise.all([
         this.cards.among(ids, after ? ACTIVE : 'is:buried'),
         this.cards.among(after ? ids : [], 'is:suspended'),
+        this.records.burials(after ? [] : ids),
       ]);
       if (suspended.size > 0)
         currentJob().warn(`Left suspended: ${counted(suspended.size, 'card')}.`);
@@ -59,6 +69,7 @@ export class CardEditing {
         cardId,
         before: !after,
         after,
+        buriedQueue: buried.get(cardId),
       }));
       return {
         summary: `${after ? 'Bury' : 'Unbury'} ${counted(changes.length, 'card')}`,
@@ -89,7 +100,7 @@ export class CardEditing {
   async move(
     request: CardSelection & { deck: string; createDeck?: boolean },
   ): Promise<{ cardsAffected: number; targetDeck: string }> {
-    const { moves, targetDeck } = await this.road.runWhole(async () => {
+    const { changes, targetDeck } = await this.road.runWhole(async () => {
       const [ids, tree] = await Promise.all([this.selector.cardIds(request), this.decks.tree()]);
       const needed = new NeededDecks(tree);
       const targetDeck = needed.nameFor(request.deck, request.createDeck ?? false);
@@ -100,14 +111,19 @@ export class CardEditing {
       ]);
       const moves = [...homes]
         .filter(([cardId, home]) => home !== targetDeck || borrowed.has(cardId))
-        .map(([cardId, before]): CardMove => ({ kind: 'move', cardId, before, after: targetDeck }));
+        .map(([cardId, before]): CardMove => ({
+          kind: 'move',
+          cardId,
+          before,
+          after: targetDeck,
+          borrowed: borrowed.has(cardId) || undefined,
+        }));
       return {
         summary: `Move ${counted(moves.length, 'card')} to ${targetDeck}`,
         changes: [...needed.changesFor(moves.length > 0 ? [targetDeck] : []), ...moves],
-        moves,
         targetDeck,
       };
     }, request);
-    return { cardsAffected: moves.length, targetDeck };
+    return { cardsAffected: changes.filter(({ kind }) => kind === 'move').length, targetDeck };
   }
 }

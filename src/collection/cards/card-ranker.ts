@@ -24,8 +24,20 @@ const MEASURES = {
   interval: { property: 'ivl', from: 1, to: 1_000_000 },
   ease: { property: 'ease', from: 1, to: 65_536, inSearch: easeInSearch },
   retrievability: { property: 'r', from: 0, to: 1001, inSearch: (steps) => steps / 1000 },
-  stability: { property: 's', from: 0, to: 3_650_001, inSearch: (steps) => steps / 100 },
+  stability: {
+    property: 's',
+    from: 0,
+    to: 3_650_001,
+    inSearch: (steps) => Math.max(steps - 0.5, 0) / 100,
+  },
   difficulty: { property: 'd', from: 0, to: 101, inSearch: (steps) => steps / 100 },
+  /** In thousandths above 1, as Anki stores it. */
+  exactDifficulty: {
+    property: 'd',
+    from: 0,
+    to: 9001,
+    inSearch: (steps) => Math.max(steps - 0.5, 0) / 9000,
+  },
 } satisfies Record<string, Measure>;
 
 export type MeasureName = keyof typeof MEASURES;

@@ -5,22 +5,26 @@ import { AnkiClient } from '@/anki/client';
 import { CardQueue, CardType, type CardValues } from '@/anki/replies';
 import { ACTIVE, inDecks } from '@/content/search';
 import { Failure } from '@/core/failure';
+import { unique } from '@/core/lists';
 import { DeckReader } from '../decks/deck-reader';
 import type { DeckTree } from '../decks/deck-tree';
+import { StoredNotes } from '../packages/stored-notes';
 import { Calendar } from '../study/calendar';
 import type { Schedule } from '../write/change';
 import { CardRanker } from './card-ranker';
 import { CardReader } from './card-reader';
+import { attributesOf, FIRST_TIMESTAMP, queueFor } from './schedules';
 
-/** A `due` above this is a time in seconds, and not a day's number. */
-const FIRST_TIMESTAMP = 1e9;
-const COMPARED = ['type', 'queue', 'due', 'interval', 'factor', 'reps', 'lapses'] as const;
+/** Measuring one card's memory takes some forty searches. */
+const MOST_MEASURED = 1000;
 
 export interface CardRecord {
   cardId: number;
   noteId: number;
-  /** The note's. Only the engine tells it. */
+  /** The note's. */
   guid?: string;
+  /** When it was last changed, in seconds. */
+  mod?: number;
   ord: number;
   flags: number;
   /** Its home. */
@@ -42,6 +46,7 @@ export class CardRecords {
     private readonly decks: DeckReader,
     private readonly ranker: CardRanker,
     private readonly calendar: Calendar,
+    private readonly stored: StoredNotes,
   ) {}
 
   /** The cards that exist. */
@@ -53,6 +58,20 @@ export class CardRecords {
         )
       : await this.readClassic(ids);
     return new Map(rows.map((row) => [row.cardId, recordOf(row)]));
+  }
+
+  /** With guids and FSRS memory, which cost more over AnkiConnect. For what is about to be overwritten. */
+  async readWhole(ids: readonly number[]): Promise<Map<number, CardRecord>> {
+    const records = await this.read(ids);
+    const partial = [...records.values()].filter(({ guid }) => guid === undefined);
+    const notes = await this.stored.read(unique(partial.map(({ noteId }) => noteId)));
+    for (const record of partial) {
+      const note = notes.get(record.noteId);
+      record.guid = note?.guid;
+      record.schedule.data = note?.cards.get(record.cardId)?.data;
+    }
+    await this.measureMemories(partial.filter(({ schedule }) => schedule.data === undefined));
+    return records;
   }
 
   /** The deck that each card belongs in. Pass real ids. */
@@ -72,14 +91,43 @@ export class CardRecords {
     return homes;
   }
 
+  /** The queue of each of these cards that is buried. */
+  async burials(ids: readonly number[]): Promise<Map<number, number>> {
+    const [buried, asSiblings] = await Promise.all([
+      this.cards.among(ids, 'is:buried'),
+      this.cards.among(ids, 'is:buried-sibling'),
+    ]);
+    const { buriedAsSibling, buriedByUser } = CardQueue;
+    return new Map(
+      [...buried].map((id) => [id, asSiblings.has(id) ? buriedAsSibling : buriedByUser]),
+    );
+  }
+
   /** Sets the given values, and no others. */
-  set(
-    card: number,
-    { interval: ivl, ...rest }: Partial<Schedule> & { flags?: number },
-  ): Promise<unknown> {
-    const values = Object.entries({ ...rest, ivl }).filter(([, value]) => value !== undefined);
-    const [keys, newValues] = [values.map(([key]) => key), values.map(([, value]) => value)];
+  set(card: number, values: Partial<Schedule> & { flags?: number }): Promise<unknown> {
+    const attributes = attributesOf(values);
+    const [keys, newValues] = [Object.keys(attributes), Object.values(attributes)];
     return this.anki.call('setSpecificValueOfCard', { card, keys, newValues, warning_check: true });
+  }
+
+  /** For when the collection's file cannot be read. Of `data`, only FSRS memory can be searched for. */
+  private async measureMemories(cards: CardRecord[]): Promise<void> {
+    const ids = [
+      ...(await this.cards.among(
+        cards.map(({ cardId }) => cardId),
+        'prop:s>0',
+      )),
+    ];
+    if (ids.length === 0 || ids.length > MOST_MEASURED) return;
+    const [stabilities, difficulties] = await Promise.all([
+      this.ranker.measure(ids, 'stability'),
+      this.ranker.measure(ids, 'exactDifficulty'),
+    ]);
+    for (const { cardId, schedule } of cards) {
+      const [s, d] = [stabilities.get(cardId), difficulties.get(cardId)];
+      if (s !== undefined && d !== undefined)
+        schedule.data = JSON.stringify({ s: s / 100, d: 1 + d / 1000 });
+    }
   }
 
   private async readClassic(ids: readonly number[]): Promise<Row[]> {
@@ -124,20 +172,9 @@ export class CardRecords {
 }
 
 function recordOf(row: Row): CardRecord {
-  const { cardId, noteId, guid, ord, flags, deck, borrowed } = row;
+  const { cardId, noteId, guid, mod, ord, flags, deck, borrowed } = row;
   const { type, due, interval, factor, reps, lapses, left, data } = row;
   const queue = borrowed && row.queue >= 0 ? queueFor(row) : row.queue;
   const schedule = { type, queue, due, interval, factor, reps, lapses, left, data };
-  return { cardId, noteId, guid, ord, flags, deck, borrowed, schedule };
-}
-
-/** The queue of a card that is neither set aside nor in a filtered deck. */
-function queueFor({ type, due }: Schedule): number {
-  if (type === CardType.new) return CardQueue.new;
-  if (type === CardType.review) return CardQueue.review;
-  return due > FIRST_TIMESTAMP ? CardQueue.learning : CardQueue.dayLearning;
-}
-
-export function sameSchedule(a: Schedule | undefined, b: Schedule): boolean {
-  return COMPARED.every((key) => a?.[key] === b[key]);
+  return { cardId, noteId, guid, mod, ord, flags, deck, borrowed, schedule };
 }

@@ -54,7 +54,7 @@ export class QueueOrder {
   async reposition(
     request: Repositioning,
   ): Promise<{ cardsChanged: number; cardsShifted?: number }> {
-    const { cardsChanged, cardsShifted } = await this.road.runWhole(async () => {
+    const { changes, shifts } = await this.road.runWhole(async () => {
       const ids = await this.selector.cardIds(request);
       const records = await this.records.read([
         ...(await this.cards.among(ids, 'is:new -deck:filtered')),
@@ -80,11 +80,14 @@ export class QueueOrder {
       return {
         summary: `Reposition ${counted(moves.length, 'new card')}`,
         changes: [...moves, ...shifts],
-        cardsChanged: moves.length,
-        cardsShifted: request.shift ? shifts.length : undefined,
+        shifts: new Set(shifts),
       };
     }, request);
-    return { cardsChanged, cardsShifted };
+    const shifted = changes.filter((change) => shifts.has(change)).length;
+    return {
+      cardsChanged: changes.length - shifted,
+      cardsShifted: request.shift ? shifted : undefined,
+    };
   }
 
   /** With `shift`, moves the other new cards of these cards' top-level decks behind position `last`. */
@@ -115,7 +118,7 @@ export class QueueOrder {
   }
 
   async spread(request: Spreading): Promise<Spread> {
-    const { moved, perDay } = await this.road.runWhole(async () => {
+    const { changes, perDay } = await this.road.runWhole(async () => {
       const [tree, today] = await Promise.all([this.decks.tree(), this.calendar.today()]);
       const period = Array.from({ length: request.days }, (_, day) => day);
       const offsets = period.filter((day) => !request.skipDates?.includes(today.plus(day)));
@@ -155,15 +158,22 @@ export class QueueOrder {
       return {
         summary: `Spread ${counted(changes.length, 'due card')} over ${counted(request.days, 'day')}`,
         changes,
-        moved: changes.length,
         perDay: perDay.map(({ day, cards: own }) => ({
+          day,
+          own,
           date: today.plus(day),
-          count: own.length,
-          total: own.length + (staying[day] ?? 0),
+          others: staying[day] ?? 0,
         })),
       };
     }, request);
-    return { cardsMoved: moved, perDay };
+    const moved = new Set(changes.map(({ cardId }) => cardId));
+    return {
+      cardsMoved: moved.size,
+      perDay: perDay.map(({ day, own, date, others }) => {
+        const count = own.filter(({ cardId }) => day === 0 || moved.has(cardId)).length;
+        return { date, count, total: count + others };
+      }),
+    };
   }
 }
 

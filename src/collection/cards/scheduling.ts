@@ -120,7 +120,7 @@ export class Scheduling {
   ): Promise<Rescheduling[]> {
     const { changes } = await this.road.runWhole(async () => {
       const selected = [
-        ...(await this.records.read(await this.selector.cardIds(selection))).values(),
+        ...(await this.records.readWhole(await this.selector.cardIds(selection))).values(),
       ];
       const cards = selected.filter(
         ({ schedule }) => after !== 'new' || schedule.type !== CardType.new,
@@ -136,11 +136,12 @@ export class Scheduling {
       const verb = after === 'new' ? 'Reset' : 'Set the due date of';
       return {
         summary: `${verb} ${counted(cards.length, 'card')}`,
-        changes: cards.map(({ cardId, schedule: before }): Rescheduling => ({
+        changes: cards.map(({ cardId, schedule: before, borrowed }): Rescheduling => ({
           kind: 'rescheduling',
           cardId,
           before,
           after,
+          borrowed: borrowed || undefined,
         })),
       };
     }, selection);

@@ -3,6 +3,7 @@ import { Capabilities } from '@/anki/capabilities';
 import { inDecks } from '@/content/search';
 import { Failure, invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
+import { sum } from '@/core/lists';
 import { counted } from '@/core/numbers';
 import { CardReader } from '../cards/card-reader';
 import { CardRecords } from '../cards/card-records';
@@ -73,7 +74,7 @@ export class DeckEditing {
   async delete(
     request: Confirmable & { deck: string; moveCardsTo?: string },
   ): Promise<{ cardsDeleted?: number; cardsMoved?: number }> {
-    const { result } = await this.road.runWhole(async () => {
+    const { changes } = await this.road.runWhole(async () => {
       const tree = await this.decks.tree();
       const root = tree.get(request.deck);
       const family = await Promise.all(
@@ -110,15 +111,18 @@ export class DeckEditing {
             })),
         )),
       ];
-      const result = target ? { cardsMoved: cardIds.length } : { cardsDeleted: cardIds.length };
       return {
         summary: `Delete the deck ${root.name}`,
         changes,
-        result,
         loss: !target && cardIds.length > 0 ? loss : undefined,
       };
     }, request);
-    return result;
+    if (request.moveCardsTo !== undefined)
+      return { cardsMoved: changes.filter(({ kind }) => kind === 'move').length };
+    const removals = changes.filter(
+      (change): change is Removal => change.kind === 'noteRemoval' || change.kind === 'cardRemoval',
+    );
+    return { cardsDeleted: sum(removals.map(({ before }) => before.cards.length)) };
   }
 
   private async cardsOf(decks: Deck[]): Promise<number[]> {

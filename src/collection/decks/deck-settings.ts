@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Filter, Options } from '@/anki/actions/decks';
 import { Capabilities } from '@/anki/capabilities';
@@ -119,6 +120,11 @@ function optionsIn(preset: DeckConfig): Omit<Options, 'fsrs'> {
       [preset.fsrsParams6, preset.fsrsParams5, preset.fsrsWeights].find((all) => all?.length) ?? [],
     description: '',
   };
+}
+
+/** Which cards a filtered deck holds changes as they are studied. */
+export function sameSearch(a: Filter | null, b: Filter | null): boolean {
+  return isDeepStrictEqual([a?.terms, a?.reschedule], [b?.terms, b?.reschedule]);
 }
 
 /** Changes with any of a preset's options, also those that no tool shows. */

@@ -3,16 +3,17 @@ import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure } from '@/core/failure';
-import { type Client, currentJob } from '@/core/job';
+import { type Client, type Conflict, currentJob } from '@/core/job';
 import { pageOf, type Paging } from '@/core/lists';
 import { Spool } from '../media/spool';
 import type { Change, Plan } from '../write/change';
+import { listConflicts } from '../write/conflict';
 import { WriteRoad } from '../write/write-road';
 import type { Header } from './entry';
 import { type Collection, Journal } from './journal';
 import { laterChanges } from './later-changes';
 import { Reversals } from './reversals/reversals';
-import { type Conflict, Undo } from './undo';
+import { Undo } from './undo';
 
 interface Listed {
   changeId: string;
@@ -35,9 +36,8 @@ interface Undone {
   restored: number;
   conflictCount?: number;
   conflicts: Conflict[];
+  differs?: string[];
 }
-
-const LISTED_CONFLICTS = 100;
 
 @Injectable()
 export class History {
@@ -73,28 +73,29 @@ export class History {
   }
 
   async undo(request: UndoRequest): Promise<Undone> {
-    const { summary, changes, conflicts } = await Spool.using(this.config.home, (spool) =>
-      this.road.runWhole(() => this.plan(request, spool), request),
+    const report = await Spool.using(this.config.home, (spool) =>
+      this.road.run(() => this.plan(request, spool), request),
     );
+    const { made: changes, conflicts } = report.sparingConflicts();
     if (changes.length === 0) {
       const state =
         conflicts.length > 0
           ? 'Nothing was undone: see conflicts, some of which force can overrule.'
-          : 'Everything is as it was before that change already.';
+          : 'That change is undone already, as far as it can be.';
       currentJob().warn(`${state} For an earlier change, pass its changeId from listChanges.`);
     }
     return {
-      summary,
+      summary: `${report.dryRun ? 'Dry run, nothing changed. ' : ''}${report.plan.summary}`,
       restored: thingsIn(changes),
-      conflictCount: conflicts.length > LISTED_CONFLICTS ? conflicts.length : undefined,
-      conflicts: conflicts.slice(0, LISTED_CONFLICTS),
+      ...listConflicts(conflicts),
+      differs: report.plan.differs,
     };
   }
 
   private async plan(
     { changeId, force = false }: UndoRequest,
     spool: Spool,
-  ): Promise<Plan & { conflicts: Conflict[] }> {
+  ): Promise<Plan & Pick<Undone, 'differs'>> {
     const collection = await this.journal.collection();
     const { header, since } = await this.find(collection, changeId);
     if (!header.undoable) {
@@ -116,7 +117,8 @@ export class History {
       ? header.summary.replace(/^(Undo|Redo)/, flipped)
       : `Undo: ${header.summary}`;
     const undoes = { id: header.id, knownSince: since.map(({ id }) => id) };
-    return { summary, changes, conflicts, undoes };
+    const differs = undo.differences.size > 0 ? [...undo.differences] : undefined;
+    return { summary, changes, spared: conflicts, differs, undoes };
   }
 
   /** The entry, and those that came after it. */

@@ -84,7 +84,7 @@ export class Journal {
       undoable: await this.isUndoable(changes),
       complete: false,
       undoes: undoes?.id,
-      movesIds: changes.some(({ kind }) => kind === 'restoration' || kind === 'typeChange'),
+      movesIds: movesIds(changes),
       changesFields: changes.some(({ kind }) => kind === 'fieldList'),
       rating: isRating ? 0 : undefined,
     };
@@ -108,7 +108,7 @@ export class Journal {
         : undefined;
       const finished = {
         ...entry,
-        header: { ...header, ...state, rating: rating ?? header.rating },
+        header: { ...header, ...state, movesIds: movesIds(made), rating: rating ?? header.rating },
         changes: made,
       };
       if (made.length === 0) job.tell?.({ changeId: undefined, undoable: undefined });
@@ -153,6 +153,10 @@ export class Journal {
     this.prunedAt = Date.now();
     folder.prune().catch(logged);
   }
+}
+
+function movesIds(changes: Change[]): boolean {
+  return changes.some(({ kind }) => kind === 'restoration' || kind === 'typeChange');
 }
 
 /** The share of the shorter list that is in the other. Note types come and go, but seldom most of them. */

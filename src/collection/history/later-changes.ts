@@ -6,6 +6,8 @@ import type { JournalFolder } from './journal-folder';
 export interface LaterChanges {
   /** The new ids that notes and cards have had since. */
   moves: NewIds[];
+  /** Notes that undos brought back, by the id that they had before. */
+  restored: ReadonlySet<number>;
   fieldChanges: FieldListChange[];
   /** Added notes. Those of an interrupted call are found by their text, which a repeat of it has too. */
   claimed: ReadonlySet<number>;
@@ -20,6 +22,7 @@ export async function laterChanges(
 ): Promise<LaterChanges> {
   const moves = entry.changes.flatMap(newIdsOf);
   const fieldChanges: FieldListChange[] = [];
+  const restored = new Set<number>();
   const claimed = new Set<number>();
   const revivedDecks = new Set<number>();
   const isInterrupted = !entry.header.complete;
@@ -31,13 +34,14 @@ export async function laterChanges(
     if (!movesIds && !changesFields && !isInterrupted && !mayRevive) continue;
     for (const change of (await folder.read(id)).changes) {
       moves.push(...newIdsOf(change));
+      if (change.kind === 'restoration') restored.add(change.noteId);
       if (change.kind === 'fieldList') fieldChanges.push(change);
       if (isInterrupted && change.kind === 'noteAddition' && change.noteId)
         claimed.add(change.noteId);
       if (mayRevive && change.kind === 'deck' && change.deckId) revivedDecks.add(change.deckId);
     }
   }
-  return { moves, fieldChanges, claimed, revivedDecks };
+  return { moves, restored, fieldChanges, claimed, revivedDecks };
 }
 
 function newIdsOf(change: Change): NewIds[] {

@@ -1,20 +1,12 @@
 import type { Review } from '@/anki/replies';
+import type { Conflict } from '@/core/job';
 import { NeededDecks } from '../decks/deck-plans';
 import { type Deck, DeckTree, lineageOf } from '../decks/deck-tree';
 import type { Spool } from '../media/spool';
 import type { Change, DeckChange, DeckSnapshot, FieldListChange, NewIds } from '../write/change';
+import type { Subject } from '../write/conflict';
 import type { Entry, Names } from './entry';
 import type { LaterChanges } from './later-changes';
-
-export interface Subject {
-  noteId?: number;
-  cardId?: number;
-  name?: string;
-}
-
-export interface Conflict extends Subject {
-  reason: string;
-}
 
 interface Options extends LaterChanges {
   force: boolean;
@@ -26,8 +18,10 @@ interface Options extends LaterChanges {
  * was never applied, or is undone already, needs nothing.
  */
 export class Undo {
-  readonly changes: Change[] = [];
+  changes: Change[] = [];
   readonly conflicts: Conflict[] = [];
+  /** Sentences on what will still not be as it was. */
+  readonly differences = new Set<string>();
   readonly tree: DeckTree;
   /** What the changes so far take out of where it is. */
   readonly leaving = {
@@ -38,6 +32,7 @@ export class Undo {
   /** Copies that their decks go on using. */
   readonly sparedPresets = new Set<number>();
   readonly claimed: ReadonlySet<number>;
+  readonly restored: ReadonlySet<number>;
   readonly spool: Spool;
   /** The id behind each name that the entry uses. */
   private readonly former: Names;
@@ -61,6 +56,7 @@ export class Undo {
     this.needed = new NeededDecks(this.tree);
     this.spool = options.spool;
     this.claimed = options.claimed;
+    this.restored = options.restored;
     this.successors = {
       notes: new Map(options.moves.flatMap(({ notes }) => notes)),
       cards: new Map(options.moves.flatMap(({ cards }) => cards)),
@@ -91,7 +87,12 @@ export class Undo {
   }
 
   noteTypeName(former: string): string {
-    return this.renamed('noteTypes', former) ?? former;
+    // After an export, Anki before 26.09 gives a stock note type a suffix until it next reads it.
+    return (
+      this.renamed('noteTypes', former) ??
+      this.renamed('noteTypes', former.replace(/-[\da-f]{5}$/, '')) ??
+      former
+    );
   }
 
   /** Nothing if the field was removed. It knows of our own changes alone. */
@@ -126,8 +127,13 @@ export class Undo {
     return name;
   }
 
+  /** When the change was made, in milliseconds. */
+  get at(): number {
+    return this.entry.header.at;
+  }
+
   wasStudiedSince(reviews: readonly Review[] = []): boolean {
-    return reviews.some(({ id, ease }) => ease > 0 && id >= this.entry.header.at);
+    return reviews.some(({ id, ease }) => ease > 0 && id >= this.at);
   }
 
   /** For what cannot be put back, even by force. */

@@ -25,7 +25,14 @@ export class FieldContents {
   async planRemoval(type: NoteType, name: string): Promise<FieldRemoval> {
     const [texts, newestCard] = await Promise.all([this.texts(type, name), this.newestCard(type)]);
     const before = { name, index: type.fields.indexOf(name), texts, templates: templatesOf(type) };
-    return { kind: 'fieldList', noteType: type.name, before, after: null, newestCard };
+    return {
+      kind: 'fieldList',
+      noteType: type.name,
+      noteTypeId: type.id,
+      before,
+      after: null,
+      newestCard,
+    };
   }
 
   async newestCard({ id }: NoteType): Promise<number | undefined> {

@@ -116,6 +116,7 @@ export class FieldEditing {
         const change: FieldListChange = {
           kind: 'fieldList',
           noteType: type.name,
+          noteTypeId: type.id,
           before,
           after,
           newestCard,

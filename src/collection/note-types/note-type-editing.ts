@@ -10,7 +10,8 @@ import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
 import { confirmEmptying } from '../notes/empty-cards';
 import { NoteReader } from '../notes/note-reader';
-import type { LookChange, NoteTypeCreation } from '../write/change';
+import { lookTexts, ShownTexts } from '../shown-texts';
+import type { Look, LookChange, NoteTypeCreation } from '../write/change';
 import { WriteRoad } from '../write/write-road';
 import { describeEmptied, type Effects, effectsOnCards } from './card-effects';
 import { FieldContents } from './field-contents';
@@ -39,6 +40,7 @@ export class NoteTypeEditing {
     private readonly types: NoteTypeReader,
     private readonly contents: FieldContents,
     private readonly notes: NoteReader,
+    private readonly shown: ShownTexts,
     private readonly road: WriteRoad,
   ) {}
 
@@ -75,6 +77,7 @@ export class NoteTypeEditing {
       const { name, css: old } = await this.types.get(request.modelName);
       const css = request.css ?? replacer(request, 'css', [old])(old);
       if (request.css !== undefined) refuseReplacement(request, 'css');
+      if (css !== old) this.requireSeen(name, { css: old }, request);
       const change: LookChange = {
         kind: 'look',
         noteType: name,
@@ -88,6 +91,8 @@ export class NoteTypeEditing {
         css,
       };
     }, request);
+    if (request.css !== undefined && !request.dryRun)
+      this.shown.remember(lookTexts(modelName, { css }));
     return { modelName, cssLength: css.length };
   }
 
@@ -114,6 +119,7 @@ export class NoteTypeEditing {
       const only = (all: typeof old): { templates: typeof old } => ({
         templates: Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))),
       });
+      this.requireSeen(type.name, only(old), request);
       const change: LookChange = {
         kind: 'look',
         noteType: type.name,
@@ -132,6 +138,14 @@ export class NoteTypeEditing {
     const { result } = report.plan;
     if (!change || report.dryRun) return result;
     return { ...result, cardsAdded: report.confirmed(change).addedCards?.length ?? 0 };
+  }
+
+  /** Find and replace builds on the text as it is now. A whole new text builds on what the client last saw. */
+  private requireSeen(noteType: string, replaced: Look, { find, dryRun }: Edit): void {
+    const conflict = find
+      ? undefined
+      : this.shown.conflictOver(lookTexts(noteType, replaced), dryRun);
+    if (conflict) throw conflict;
   }
 }
 

@@ -3,7 +3,6 @@ import { Injectable } from '@nestjs/common';
 import type { Sides } from '@/anki/actions/note-types';
 import { AnkiClient } from '@/anki/client';
 import type { NoteType } from '@/anki/replies';
-import { resume } from '@/content/clip';
 import { matchName, suggest } from '@/content/names';
 import { Failure, ignoring } from '@/core/failure';
 import { pageOf, type Paging, unique } from '@/core/lists';
@@ -80,19 +79,6 @@ export class NoteTypeReader {
   }
 
   /** `from` is the character at which each side begins. */
-  async templates(
-    name: string,
-    { offset, from }: { offset: number; from: number },
-  ): Promise<{ modelName: string; templates: Record<string, Sides> }> {
-    const type = await this.get(name);
-    const templates = type.templates.slice(offset).map((template) => ({
-      ...template,
-      front: resume(template.front, from),
-      back: resume(template.back, from),
-    }));
-    return { modelName: type.name, templates: templatesOf({ templates }) };
-  }
-
   names(): Promise<string[]> {
     return this.anki.call('modelNames');
   }

@@ -4,6 +4,7 @@ import { Failure } from '@/core/failure';
 import { groupBy, sum } from '@/core/lists';
 import { type BatchOutcome, batchOutcome } from '../batch-outcome';
 import { MediaIntake } from '../media/media-intake';
+import { noteTexts, ShownTexts } from '../shown-texts';
 import type { Report } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import {
@@ -50,6 +51,7 @@ export class NoteAdding {
   constructor(
     private readonly planner: AdditionPlanner,
     private readonly intake: MediaIntake,
+    private readonly shown: ShownTexts,
     private readonly road: WriteRoad,
   ) {}
 
@@ -112,7 +114,14 @@ export class NoteAdding {
       const attachments = await Promise.all(
         request.notes.map(({ media = [] }) => loadAttachments(media, load)),
       );
-      return this.road.run(() => this.planner.plan(request, attachments), request);
+      const report = await this.road.run(() => this.planner.plan(request, attachments), request);
+      for (const change of report.dryRun ? [] : report.plan.changes) {
+        if (change.kind !== 'noteAddition') continue;
+        const added = report.outcomeOf(change);
+        if (!(added instanceof Failure))
+          this.shown.remember(noteTexts(added.noteId, change.after.fields));
+      }
+      return report;
     });
   }
 }
@@ -150,6 +159,8 @@ function exceptionsIn(all: ItemResult[]): ItemResult[] {
 }
 
 function resultOf(intent: Intent, report: Report<AdditionPlan>): Omit<ItemResult, 'index'> {
+  if (intent instanceof Failure && intent.code === 'duplicate')
+    return { status: 'skipped', reason: 'duplicate' };
   if (intent instanceof Failure) return { status: 'failed', error: intent.explanation };
   if ('duplicateOf' in intent) {
     const { duplicateOf } = intent;

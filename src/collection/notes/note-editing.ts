@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { SampleCard } from '@/content/card-preview';
+import { sameText } from '@/content/fields';
 import { cleanTags } from '@/content/tags';
 import { attempt, Failure, invalid } from '@/core/failure';
 import { unique } from '@/core/lists';
@@ -10,6 +11,7 @@ import { MediaPlanner } from '../media/media-planner';
 import { MediaReader } from '../media/media-reader';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { Selector } from '../selector';
+import { noteTexts, ShownTexts } from '../shown-texts';
 import { unknownIds } from '../unknown-ids';
 import type { FieldsChange, MediaChange, Plan, TagsChange } from '../write/change';
 import type { Report } from '../write/report';
@@ -69,7 +71,7 @@ interface BatchResult extends BatchOutcome {
   unchanged: number;
   failed: number;
   cardsAdded?: number;
-  results: { index: number; noteId: number; error: string }[];
+  results: { index: number; noteId: number; code: string; error: string }[];
   samples?: SampleCard[];
   converted?: string[];
 }
@@ -83,6 +85,7 @@ export class NoteEditing {
     private readonly media: MediaPlanner,
     private readonly files: MediaReader,
     private readonly selector: Selector,
+    private readonly shown: ShownTexts,
     private readonly road: WriteRoad,
   ) {}
 
@@ -124,7 +127,10 @@ export class NoteEditing {
       const changes = intent instanceof Failure ? [] : [...intent.fields, ...intent.tags];
       const failure = intent instanceof Failure ? intent : report.failureOf(changes);
       if (!failure && changes.length === 0) unchanged++;
-      return failure ? { index, noteId: edits[index]?.id ?? 0, error: failure.explanation } : [];
+      if (!failure) return [];
+      const isHalfMade = changes.some((change) => !report.failureOf([change]));
+      const error = `${isHalfMade ? 'Its fields are written, but not its tags. ' : ''}${failure.explanation}`;
+      return { index, noteId: edits[index]?.id ?? 0, code: failure.code, error };
     });
     const failed = results.length;
     const updated = edits.length - unchanged - failed;
@@ -146,7 +152,12 @@ export class NoteEditing {
       const attachments = await Promise.all(
         edits.map(({ media = [] }) => loadAttachments(media, load)),
       );
-      return this.road.run(() => this.plan(edits, attachments, options), options);
+      const report = await this.road.run(() => this.plan(edits, attachments, options), options);
+      for (const change of report.dryRun ? [] : report.plan.changes) {
+        if (change.kind === 'fields' && !report.failureOf([change]))
+          this.shown.remember(noteTexts(change.noteId, change.after));
+      }
+      return report;
     });
   }
 
@@ -179,9 +190,14 @@ export class NoteEditing {
         throw invalid('No field is given.');
       }
       const [type, given] = [typeOf(note), fieldsOf(note)];
+      const replaced: Record<string, string> = {};
       for (const [name, text] of matchFields(fields, type)) {
-        given.set(name, formatter.edited(text, given.get(name) ?? ''));
+        const old = given.get(name) ?? '';
+        given.set(name, formatter.edited(text, old));
+        if (!sameText(given.get(name) ?? '', old)) replaced[name] = old;
       }
+      const conflict = this.shown.conflictOver(noteTexts(id, replaced), options.dryRun);
+      if (conflict) throw conflict;
       const attached = attach(given, attachments[index] ?? [], type, placements);
       return {
         edited: { type, fields: attached.fields, tags: note.tags },

@@ -6,6 +6,7 @@ import { pageOf, type Paging, unique } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
 import { DeckReader } from '../decks/deck-reader';
 import { explainNoMatch } from '../search-hints';
+import { fieldTexts, ShownTexts } from '../shown-texts';
 import { fieldsOf, narrowed, NoteReader } from './note-reader';
 
 interface FindRequest extends Paging {
@@ -41,6 +42,7 @@ export class NoteSearch {
     private readonly notes: NoteReader,
     private readonly cards: CardReader,
     private readonly decks: DeckReader,
+    private readonly shown: ShownTexts,
   ) {}
 
   async find({ query, sort, fields, ...paging }: FindRequest): Promise<Found> {
@@ -50,6 +52,7 @@ export class NoteSearch {
 
     const { page, hasMore } = pageOf(ids, paging);
     const notes = narrowed([...(await this.notes.read(page)).values()], fields);
+    for (const note of notes) this.shown.rememberIfNew(fieldTexts(note));
     const deckOf = await this.cards.deckNames(notes.flatMap(({ cards }) => cards.slice(0, 1)));
     return {
       noteIds: page,
@@ -68,6 +71,10 @@ export class NoteSearch {
   async info({ notes: ids, fields, from = 0 }: InfoRequest): Promise<Info> {
     const found = await this.notes.read(unique(ids));
     const notes = narrowed([...found.values()], fields);
+    this.shown.rememberPage(
+      notes.map((note) => ({ texts: fieldTexts(note), item: note })),
+      from,
+    );
     for (const field of notes.flatMap((note) => Object.values(note.fields))) {
       field.value = resume(field.value, from);
     }

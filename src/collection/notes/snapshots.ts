@@ -19,20 +19,30 @@ export class Snapshots {
     return this.of([...(await this.notes.read(noteIds)).values()]);
   }
 
-  async of(notes: readonly NoteInfo[]): Promise<Map<number, NoteSnapshot>> {
+  of(notes: readonly NoteInfo[]): Promise<Map<number, NoteSnapshot>> {
+    return this.assemble(notes, (ids) => this.records.readWhole(ids));
+  }
+
+  /** Cheaper, since it may lack guids and FSRS memory. For checking a write. */
+  async glance(noteIds: readonly number[]): Promise<Map<number, NoteSnapshot>> {
+    const notes = await this.notes.read(noteIds);
+    return this.assemble([...notes.values()], (ids) => this.records.read(ids));
+  }
+
+  private async assemble(
+    notes: readonly NoteInfo[],
+    readCards: CardRecords['read'],
+  ): Promise<Map<number, NoteSnapshot>> {
     const cardIds = notes.flatMap(({ cards }) => cards);
-    const [records, logs] = await Promise.all([
-      this.records.read(cardIds),
-      this.cards.logs(cardIds),
-    ]);
+    const [records, logs] = await Promise.all([readCards(cardIds), this.cards.logs(cardIds)]);
     return new Map(
       notes.map((note) => {
         const own = note.cards.flatMap((id) => records.get(id) ?? []);
-        const cards = own.map(({ cardId, ord, deck, flags, schedule }) => ({
-          ...{ cardId, ord, deck, flags, schedule },
+        const cards = own.map(({ cardId, ord, deck, flags, mod, schedule, borrowed }) => ({
+          ...{ cardId, ord, deck, flags, mod, schedule, borrowed: borrowed || undefined },
           reviews: logs.get(cardId) ?? [],
         }));
-        return [note.noteId, { ...textOf(note), guid: own[0]?.guid, cards }];
+        return [note.noteId, { ...textOf(note), guid: own[0]?.guid, mod: note.mod, cards }];
       }),
     );
   }

@@ -59,7 +59,10 @@ export class TypeChanging {
 
   async change(request: Request): Promise<Changed> {
     const dryRun = request.dryRun || !request.confirm;
-    const { changes, result, to } = await this.road.runWhole(() => this.plan(request), { dryRun });
+    const { changes, resultOf, to } = await this.road.runWhole(() => this.plan(request), {
+      dryRun,
+    });
+    const result = resultOf(changes);
     if (dryRun) {
       const samples = samplesOf(changes.map((change) => draftOf(change, to)));
       const hint = 'Nothing is changed yet. Once the user agrees, call again with confirm: true.';
@@ -82,7 +85,7 @@ export class TypeChanging {
     summary: string;
     changes: TypeChange[];
     loss?: string;
-    result: Changed;
+    resultOf: (made: TypeChange[]) => Changed;
     to: NoteType;
   }> {
     await this.capabilities.require('engine.changeNoteType', "change a note's type");
@@ -127,14 +130,25 @@ export class TypeChanging {
       };
     });
 
-    const lostText = from.fields.flatMap((field, index) => {
-      const texts = sources.fields.includes(index)
-        ? []
-        : changes.map(({ before }) => before.fields[field] ?? '').filter(Boolean);
-      return texts.length > 0
-        ? { field, notes: texts.length, sample: preview([readableText(texts[0] ?? '')]) }
-        : [];
-    });
+    const resultOf = (made: TypeChange[]): Changed => {
+      const { removed, added, emptied } = cardFates(made, to);
+      return {
+        fieldMap: shown(from.fields, to.fields, sources.fields),
+        templateMap: shown(oldTemplates, newTemplates, sources.templates),
+        lostText: textLost(
+          made,
+          from.fields.filter((_, index) => !sources.fields.includes(index)),
+        ),
+        lostReviews: sum(
+          removed.map(({ reviews }) => reviews.filter(({ ease }) => ease > 0).length),
+        ),
+        notesChanged: made.length,
+        cardsAdded: added,
+        cardsRemoved: removed.length,
+        cardsEmptied: emptied || undefined,
+      };
+    };
+    const { lostText, lostReviews, cardsRemoved } = resultOf(changes);
     const named = Object.keys(request.fieldMap ?? {}).map((name) => matchName(name, from.fields));
     const overlooked = lostText.map(({ field }) => field).filter((field) => !named.includes(field));
     if (overlooked.length > 0) {
@@ -149,16 +163,12 @@ export class TypeChanging {
       .find(Boolean);
     if (flaw) currentJob().warn(`Some notes will need editing afterwards. ${flaw.message}`);
 
-    const { removed, added, emptied } = cardFates(changes, to);
-    const lostReviews = sum(
-      removed.map(({ reviews }) => reviews.filter(({ ease }) => ease > 0).length),
-    );
     const losses = [
       ...lostText.map(
         ({ field, notes: count }) => `the text of "${field}" in ${counted(count, 'note')}`,
       ),
-      ...(removed.length > 0
-        ? [`${counted(removed.length, 'card')} with ${counted(lostReviews, 'review')}`]
+      ...(cardsRemoved > 0
+        ? [`${counted(cardsRemoved, 'card')} with ${counted(lostReviews, 'review')}`]
         : []),
     ];
     return {
@@ -169,18 +179,18 @@ export class TypeChanging {
         losses.length > 0
           ? `This would delete ${losses.join(' and ')}, and force a one-way sync.`
           : undefined,
-      result: {
-        fieldMap: shown(from.fields, to.fields, sources.fields),
-        templateMap: shown(oldTemplates, newTemplates, sources.templates),
-        lostText,
-        lostReviews,
-        notesChanged: changes.length,
-        cardsAdded: added,
-        cardsRemoved: removed.length,
-        cardsEmptied: emptied || undefined,
-      },
+      resultOf,
     };
   }
+}
+
+function textLost(changes: TypeChange[], droppedFields: string[]): Changed['lostText'] {
+  return droppedFields.flatMap((field) => {
+    const texts = changes.map(({ before }) => before.fields[field] ?? '').filter(Boolean);
+    return texts.length > 0
+      ? { field, notes: texts.length, sample: preview([readableText(texts[0] ?? '')]) }
+      : [];
+  });
 }
 
 /** For each new name, the position of the old one that it takes over. What the map leaves out goes by name. */

@@ -10,6 +10,7 @@ import { stageOf } from '../cards/card-state';
 import { type MediaFile, MediaReader } from '../media/media-reader';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { NoteReader } from '../notes/note-reader';
+import { fieldTexts, ShownTexts } from '../shown-texts';
 import { ShownCards } from './shown-cards';
 
 const REMEMBERED_CARDS = 50;
@@ -56,6 +57,7 @@ export class CardViewer {
     private readonly types: NoteTypeReader,
     private readonly media: MediaReader,
     private readonly shownCards: ShownCards,
+    private readonly shownTexts: ShownTexts,
   ) {}
 
   async list(card: CardInfo, withAnswer = false): Promise<ListedCard> {
@@ -110,6 +112,7 @@ export class CardViewer {
   }
 
   private async sides(card: CardInfo): Promise<Sides> {
+    this.shownTexts.rememberIfNew(fieldTexts({ noteId: card.note, fields: card.fields }));
     const source = JSON.stringify([card.question, card.answer, card.fields]);
     const known = this.recent.get(card.cardId);
     if (known?.source === source) return known.sides;

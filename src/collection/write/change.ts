@@ -1,5 +1,6 @@
 import type { Synced } from '@/anki/actions/sync';
 import type { CardInfo, NoteType, Review } from '@/anki/replies';
+import type { Conflict } from '@/core/job';
 import type { Deck } from '../decks/deck-tree';
 import type { MediaContent } from '../media/spool';
 import type * as Cards from './changes/cards';
@@ -8,7 +9,7 @@ import type * as NoteTypes from './changes/note-types';
 import type * as Notes from './changes/notes';
 
 // A change is plain data: one thing, before and after. `null` means that it does not exist.
-// The journal stores changes as they are, so a new shape for an old kind needs a new journal format.
+// The journal stores changes as they are, so an old kind can only gain optional keys within one journal format.
 
 export type * from './changes/cards';
 export type * from './changes/decks';
@@ -86,6 +87,8 @@ export interface Plan {
   changes: Change[];
   /** The text or review history that goes. A client that can ask its user does so. */
   loss?: string;
+  /** What the plan leaves out, because somebody else has changed it. */
+  spared?: Conflict[];
   /** The change that this one reverses, and the later ones that the plan allows for. */
   undoes?: { id: string; knownSince: string[] };
 }

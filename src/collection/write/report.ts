@@ -1,6 +1,7 @@
 import { Failure, failureAsValue } from '@/core/failure';
-import { currentJob } from '@/core/job';
+import { type Conflict, currentJob } from '@/core/job';
 import type { Change, Plan, Seen } from './change';
+import { subjectOf } from './conflict';
 
 export type Outcomes = Map<Change, Seen<Change> | Failure>;
 
@@ -34,7 +35,22 @@ export class Report<P extends Plan> {
     return this.outcomeOf(change) as Seen<C>;
   }
 
-  /** For writes that have no result for each item. Only `outcomeUnknown` may leave a change behind. */
+  /** The changes that were made, and the things that were spared. Any other failure is thrown. */
+  sparingConflicts(): { made: P['changes']; conflicts: Conflict[] } {
+    const made: Change[] = [];
+    const conflicts = new Map<string, Conflict>();
+    for (const change of this.plan.changes) {
+      const failure = this.failureOf([change]);
+      if (failure && failure.code !== 'conflict') this.requireAll();
+      // A change that needed a spared one fails for the same reason.
+      if (!failure) made.push(change);
+      else if (!conflicts.has(failure.message))
+        conflicts.set(failure.message, { ...subjectOf(change), reason: failure.message });
+    }
+    return { made, conflicts: [...(this.plan.spared ?? []), ...conflicts.values()] };
+  }
+
+  /** Only `outcomeUnknown` may leave a change behind. */
   requireAll(): void {
     const outcomes = [...(this.outcomes?.values() ?? [])];
     const failures = outcomes.filter((outcome) => outcome instanceof Failure);

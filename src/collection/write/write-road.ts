@@ -5,10 +5,13 @@ import { Failure } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { log } from '@/core/log';
 import { type Collection, Journal } from '../history/journal';
-import { type Change, forcesFullSync, type Plan } from './change';
+import { BrowserEditor, BrowserPause } from './browser-editor';
+import { forcesFullSync, type Plan } from './change';
+import { listConflicts } from './conflict';
+import { concernsAll, isUnknown } from './outcome';
+import { PlanRun, type Surroundings } from './plan-run';
 import { type Outcomes, Report } from './report';
-import { applyStep, concernsAll, type Outcome } from './steps';
-import { type Step, Writers } from './writers/writers';
+import { Writers } from './writers/writers';
 
 interface Options<P> {
   dryRun?: boolean;
@@ -27,6 +30,7 @@ export class WriteRoad implements BeforeApplicationShutdown {
   constructor(
     private readonly writers: Writers,
     private readonly journal: Journal,
+    private readonly editor: BrowserEditor,
   ) {}
 
   /** `makePlan` resolves names and checks the input. It only reads. */
@@ -37,6 +41,7 @@ export class WriteRoad implements BeforeApplicationShutdown {
       job.signal?.throwIfAborted();
       // While Anki hangs, the writes that wait would each sit out the timeout in turn.
       if (this.lastTimeout && this.lastTimeout !== knownTimeout) throw this.lastTimeout;
+      const browser = new BrowserPause(this.editor);
       const [plan, collection] = await Promise.all([makePlan(), this.journal.collection()]).catch(
         (error: unknown) => {
           if (error instanceof LostReply && error.timedOut) this.lastTimeout = error;
@@ -49,16 +54,28 @@ export class WriteRoad implements BeforeApplicationShutdown {
 
       if (plan.loss) job.confirm?.(plan.loss);
       job.signal?.throwIfAborted();
-      const outcomes = await this.record(plan, collection, () => options.readAlong?.(plan));
+      const readAlong = (): void => options.readAlong?.(plan);
+      const outcomes = await this.record(plan, collection, { readAlong, browser });
       return new Report(plan, judged(plan, outcomes));
     });
   }
 
-  /** For a write that has no result for each item: it gives the plan once all of it holds. */
+  /**
+   * For a write that has no result for each item. It gives the plan with the changes that were made, and
+   * lists in the call's result those that were spared because somebody else had changed the thing.
+   */
   async runWhole<P extends Plan>(makePlan: () => Promise<P>, options: Options<P> = {}): Promise<P> {
     const report = await this.run(makePlan, options);
-    report.requireAll();
-    return report.plan;
+    const { made, conflicts } = report.sparingConflicts();
+    if (conflicts.length === 0) return report.plan;
+    const [first] = conflicts;
+    if (first && made.length === 0 && !report.dryRun) {
+      report.requireAll();
+      const others = conflicts.length > 1 ? ` ${conflicts.length - 1} more were changed too.` : '';
+      throw new Failure('conflict', first.reason + others);
+    }
+    currentJob().tell?.(listConflicts(conflicts));
+    return { ...report.plan, changes: made };
   }
 
   onWrite(listener: (plan: Plan) => void): void {
@@ -73,58 +90,31 @@ export class WriteRoad implements BeforeApplicationShutdown {
   private async record(
     plan: Plan,
     collection: Collection,
-    readAlong: () => void,
+    surroundings: Pick<Surroundings, 'readAlong' | 'browser'>,
   ): Promise<Outcomes> {
     const steps = await this.writers.stepsOf(plan.changes);
-    const finish = await this.journal.begin(plan, collection);
+    const save = await this.journal.begin(plan, collection);
+    const run = new PlanRun({
+      ...surroundings,
+      stepsOf: (changes) => this.writers.stepsOf(changes),
+      saveJournal: () => save(plan.changes, { complete: false }),
+    });
     try {
-      const outcomes = await apply(steps, readAlong);
-      const failures = [...outcomes.values()].filter((outcome) => outcome instanceof Failure);
-      await finish(madeOf(steps, outcomes), {
+      await run.apply(steps);
+      const failures = [...run.outcomes.values()].filter((outcome) => outcome instanceof Failure);
+      await save(run.made, {
         complete: !failures.some(isUnknown),
-        partial: failures.length > 0,
+        partial: failures.some(({ code }) => code !== 'conflict'),
       });
-      return outcomes;
+      return run.outcomes;
     } finally {
+      await surroundings.browser.end();
       this.listeners.forEach((listener) => listener(plan));
     }
   }
 }
 
-async function apply(steps: Step[], readAlong: () => void): Promise<Outcomes> {
-  const outcomes: Outcomes = new Map();
-  let obstacle: Failure | undefined;
-  for (const { writer, changes } of steps) {
-    if (currentJob().signal?.aborted)
-      obstacle ??= new Failure('ankiError', 'The call was cancelled.');
-    // A step builds on those before it, as notes do on their new deck.
-    const results = obstacle
-      ? changes.map(() => obstacle as Failure)
-      : await applyStep(writer, changes, readAlong);
-    obstacle ??= results.findLast((result) => result instanceof Failure);
-    // Only the step in doubt may have left something behind.
-    if (obstacle && isUnknown(obstacle)) obstacle = new Failure('ankiError', obstacle.message);
-    changes.forEach((change, index) => outcomes.set(change, results[index] as Outcome));
-  }
-  return outcomes;
-}
-
-/** The changes that were made, or may have been. */
-function madeOf(steps: Step[], outcomes: Outcomes): Change[] {
-  return steps.flatMap(({ writer, changes }) =>
-    changes.flatMap((change) => {
-      const outcome = outcomes.get(change) as Outcome;
-      if (outcome instanceof Failure) return isUnknown(outcome) ? change : [];
-      return writer.settle?.(change, outcome) ?? change;
-    }),
-  );
-}
-
-function isUnknown(outcome: Outcome): boolean {
-  return outcome instanceof Failure && outcome.code === 'outcomeUnknown';
-}
-
-/** Throws what concerns the whole call. */
+/** Throws if the outcome is unknown, or if every change failed for one reason. */
 function judged({ summary, changes }: Plan, outcomes: Outcomes): Outcomes {
   const failures = [...outcomes.values()].filter((outcome) => outcome instanceof Failure);
   log.debug({ changes: changes.length, failed: failures.length }, summary);

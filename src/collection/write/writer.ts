@@ -9,14 +9,25 @@ export type Reply = { result: unknown } | Failure;
 export interface Writer<C extends Change> {
   readonly pace: Pace;
 
+  /** Anki refuses what somebody else has changed, in the same step as the write, so no guard is needed. */
+  readonly isConditional?: boolean;
+
+  /** Work that must come before `send`, and takes requests of its own. */
+  prepare?(changes: C[]): Promise<unknown>;
+
   /** Makes its calls at once, so that they share a request. One promise for each change. */
   send(changes: C[]): Promise<unknown>[];
 
   /**
    * What Anki now holds for each change; `undefined` where the change is not there. It is called
-   * right after the last `send`, so reads that need no reply travel in the same request.
+   * right after `send`, so reads that need no reply travel in the same request. `earlier` has the
+   * replies to the chunks before.
    */
-  readBack(changes: C[], replies: Promise<Reply[]>): Promise<(Seen<C> | undefined)[]>;
+  readBack(
+    changes: C[],
+    replies: Promise<Reply[]>,
+    earlier: Reply[],
+  ): Promise<(Seen<C> | undefined)[]>;
 
   /** The change for the journal, with what was known only afterwards. */
   settle?(change: C, seen: Seen<C>): Change | Change[];

@@ -35,6 +35,17 @@ const WRITE_FACTS = {
   changeId: z.string().optional(),
   undoable: z.boolean().optional(),
   fullSyncRequired: z.boolean().optional(),
+  conflicts: z
+    .array(
+      z.object({
+        noteId: z.number().optional(),
+        cardId: z.number().optional(),
+        name: z.string().optional(),
+        reason: z.string(),
+      }),
+    )
+    .optional(),
+  conflictCount: z.number().optional(),
 };
 
 const inputSchemas = new WeakMap<ToolDeclaration, InputSchemas>();

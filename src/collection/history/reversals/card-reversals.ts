@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
-import { CardType } from '@/anki/replies';
-import { currentJob } from '@/core/job';
+import { type Review, UNSYNCED } from '@/anki/replies';
 import { counted } from '@/core/numbers';
 import { CardReader } from '../../cards/card-reader';
-import { CardRecords, sameSchedule } from '../../cards/card-records';
-import { DeckSettings } from '../../decks/deck-settings';
+import { CardRecords } from '../../cards/card-records';
+import { sameSchedule } from '../../cards/schedules';
 import { Ratings } from '../../study/ratings';
 import type {
   BurialChange,
@@ -31,23 +30,25 @@ export class CardReversals {
     private readonly capabilities: Capabilities,
     private readonly cards: CardReader,
     private readonly records: CardRecords,
-    private readonly settings: DeckSettings,
     private readonly rater: Ratings,
   ) {}
 
   async setAside(given: (SuspensionChange | BurialChange)[], undo: Undo): Promise<void> {
     const changes = await this.followed(given, undo);
     const search = given[0]?.kind === 'burial' ? 'is:buried' : 'is:suspended';
-    const [aside, suspended, logs] = await Promise.all([
+    const [aside, suspended, buried, logs] = await Promise.all([
       this.cards.among(cardsOf(changes), search),
       this.cards.among(cardsOf(changes), 'is:suspended'),
+      this.records.burials(cardsOf(changes)),
       this.cards.logs(cardsOf(changes.filter(({ before }) => before))),
     ]);
-    for (const { kind, cardId, before, after } of changes) {
+    for (const { kind, cardId, before, after, buriedQueue: then } of changes) {
       if (aside.has(cardId) === before) continue;
       if (before && suspended.has(cardId)) undo.leave({ cardId }, 'It was suspended since.');
       else if (undo.overcomes({ cardId }, undo.wasStudiedSince(logs.get(cardId)) && STUDIED)) {
-        undo.changes.push({ kind, cardId, before: after, after: before });
+        const endsBurial = kind === 'burial' ? after : before;
+        const buriedQueue = endsBurial ? buried.get(cardId) : then;
+        undo.changes.push({ kind, cardId, before: after, after: before, buriedQueue });
       }
     }
   }
@@ -77,27 +78,50 @@ export class CardReversals {
     for (const move of back) undo.changes.push(move);
   }
 
-  /** What a rescheduling came to is not known if it was never read back. */
   async schedules(given: (ScheduleChange | Rescheduling)[], undo: Undo): Promise<void> {
     const changes = await this.followed(given, undo);
-    const [records, logs] = await Promise.all([
-      this.records.read(cardsOf(changes)),
-      this.cards.logs(cardsOf(changes)),
+    const ids = cardsOf(changes);
+    const [records, logs, editsLog] = await Promise.all([
+      changes.some(({ before }) => before.data !== undefined)
+        ? this.records.readWhole(ids)
+        : this.records.read(ids),
+      this.cards.logs(ids),
+      this.capabilities.has('engine.updateCards'),
     ]);
-    const unreset: Schedule[] = [];
-    for (const { cardId, before, ...change } of changes) {
+    let keptRows = 0;
+    for (const change of changes) {
+      const { cardId, before } = change;
       const now = records.get(cardId)?.schedule;
-      if (!now || sameSchedule(now, before)) continue;
-      const differs = change.kind === 'schedule' && !sameSchedule(now, change.after);
-      const objection = undo.wasStudiedSince(logs.get(cardId))
+      const log = logs.get(cardId) ?? [];
+      const row = rowLoggedBy(change, log, undo);
+      const removeReviews = editsLog && row?.usn === UNSYNCED ? [row] : undefined;
+      const addReviews =
+        change.kind === 'schedule'
+          ? change.removeReviews?.filter(({ id }) => !log.some((held) => held.id === id))
+          : undefined;
+      if (!now) continue;
+      // A new due date may equal the old one, and differ by its row alone.
+      const needsLog = !!(removeReviews ?? addReviews?.length) && isAsLeft(change, now);
+      if (sameSchedule(now, before) && !needsLog) continue;
+      const objection = undo.wasStudiedSince(log)
         ? STUDIED
-        : differs && 'It was changed since.';
-      if (undo.overcomes({ cardId }, objection)) {
-        undo.changes.push({ kind: 'schedule', cardId, before: now, after: before });
-        if (now.type === CardType.new && before.type !== CardType.new) unreset.push(before);
-      }
+        : !isAsLeft(change, now) && 'It was changed since.';
+      if (!undo.overcomes({ cardId }, objection)) continue;
+      undo.changes.push({
+        kind: 'schedule',
+        cardId,
+        before: now,
+        after: before,
+        removeReviews,
+        addReviews,
+      });
+      if (row && !removeReviews) keptRows++;
     }
-    await this.warnOfResets(unreset);
+    if (keptRows === 0) return;
+    const cause = editsLog ? 'it has been synced' : 'AnkiConnect cannot remove it';
+    undo.differences.add(
+      `The log of ${counted(keptRows, 'card')} keeps a row for the change, since ${cause}. After a reset's row, FSRS leaves out the earlier reviews whenever it works memory out anew.`,
+    );
   }
 
   async ratings(changes: RatingChange[], undo: Undo): Promise<void> {
@@ -133,19 +157,6 @@ export class CardReversals {
     }
   }
 
-  /** A log row cannot be taken back: the next sync would find the counts at odds. */
-  private async warnOfResets(restored: Schedule[]): Promise<void> {
-    if (restored.length === 0) return;
-    if (
-      !restored.some(({ data }) => data?.includes('"s":')) &&
-      !(await this.settings.hasMemories())
-    )
-      return;
-    currentJob().warn(
-      `Anki's log keeps the reset of ${counted(restored.length, 'card')}, so FSRS will estimate their memory without the reviews before it.`,
-    );
-  }
-
   /** The changes under today's ids, without those of cards that are gone. */
   private async followed<C extends { cardId: number }>(changes: C[], undo: Undo): Promise<C[]> {
     const all = changes.map((change) => ({ ...change, cardId: undo.cardId(change.cardId) }));
@@ -154,4 +165,19 @@ export class CardReversals {
       if (!there.has(cardId)) undo.leave({ cardId }, 'The card is gone.');
     return all.filter(({ cardId }) => there.has(cardId));
   }
+}
+
+/** What a rescheduling came to is not known if it was never read back. */
+function isAsLeft(change: ScheduleChange | Rescheduling, now: Schedule): boolean {
+  return change.kind === 'rescheduling' || sameSchedule(now, change.after);
+}
+
+/** Anki logs a reset or a new due date as a review with no rating. */
+function rowLoggedBy(
+  change: ScheduleChange | Rescheduling,
+  log: Review[],
+  undo: Undo,
+): Review | undefined {
+  const added = change.kind === 'schedule' ? change.addReviews?.[0] : undefined;
+  return log.find(({ id, ease }) => (added ? id === added.id : ease === 0 && id >= undo.at));
 }

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { Filter } from '@/anki/actions/decks';
 import { Capabilities } from '@/anki/capabilities';
 import { inDecks } from '@/content/search';
 import { groupBy } from '@/core/lists';
 import { CardReader } from '../../cards/card-reader';
 import { DeckReader } from '../../decks/deck-reader';
-import { DeckSettings, differing, digestOf } from '../../decks/deck-settings';
+import { DeckSettings, differing, digestOf, sameSearch } from '../../decks/deck-settings';
 import { type Deck, isWithin, lineageOf } from '../../decks/deck-tree';
 import type {
   DeckChange,
@@ -137,7 +136,13 @@ export class DeckReversals {
       if (scope === 'copy') {
         const isEdited = preset.id === presetId && digestOf(preset) !== change.presetDigest;
         const isGivenUp = undo.overcomes({ name }, isEdited && COPY_EDITED);
-        if (isGivenUp) continue;
+        if (isGivenUp) {
+          if (preset.id === presetId)
+            undo.differences.add(
+              `The preset "${preset.name}" stays, unused, since removing one forces a full sync.`,
+            );
+          continue;
+        }
         undo.sparedPresets.add(preset.id);
       }
       if (scope === 'preset' && preset.id !== (presetId ?? preset.id)) {
@@ -164,9 +169,4 @@ export class DeckReversals {
     if (!deck) undo.leave({ name: former }, 'The deck is gone.');
     return deck;
   }
-}
-
-/** Which cards a filtered deck holds changes as they are studied. */
-function sameSearch(a: Filter | null, b: Filter | null): boolean {
-  return isDeepStrictEqual([a?.terms, a?.reschedule], [b?.terms, b?.reschedule]);
 }

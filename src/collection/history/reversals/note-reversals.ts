@@ -3,7 +3,8 @@ import { Capabilities } from '@/anki/capabilities';
 import type { NoteType } from '@/anki/replies';
 import { sameTags } from '@/content/tags';
 import { unique } from '@/core/lists';
-import { CardRecords, sameSchedule } from '../../cards/card-records';
+import { CardRecords } from '../../cards/card-records';
+import { sameSchedule } from '../../cards/schedules';
 import { NoteTypeReader } from '../../note-types/note-type-reader';
 import { NoteReader, sameFields, textOf } from '../../notes/note-reader';
 import { Snapshots } from '../../notes/snapshots';
@@ -86,8 +87,11 @@ export class NoteReversals {
       const now = held.get(noteId);
       const type = typeNamed(before.noteType);
       if (kind === 'noteRemoval' && now) {
-        // An undo gives a new id, while a package brings the old one back.
-        if (noteId === change.noteId && !(sameNote(now, before, undo) && sameProgress(now, before)))
+        // A package, or Anki's own undo, can bring a note back too.
+        if (
+          !undo.restored.has(change.noteId) &&
+          !(sameNote(now, before, undo) && sameProgress(now, before))
+        )
           undo.leave({ noteId }, BACK_AGAIN);
         continue;
       }
@@ -191,7 +195,7 @@ export class NoteReversals {
       lost.map(({ after, twins = [] }) => ({ ...draftOf(after, typeNamed), twins })),
       [...ids.values(), ...undo.claimed],
     );
-    lost.forEach((change, index) => ids.set(change, found[index] ?? 0));
+    lost.forEach((change, index) => found[index] && ids.set(change, found[index]));
     return ids;
   }
 
@@ -205,7 +209,7 @@ type TypeNamed = (former: string) => NoteType | undefined;
 
 const STUDIED = 'It was studied since.';
 const BACK_AGAIN =
-  'It is there again, with other text or progress. To get the deleted one, undo its import or delete it first.';
+  'It is there again, with other text or progress. To get it as it was deleted, delete it first.';
 const TYPE_GONE = 'Its note type is gone.';
 const RESTORATION = { kind: 'restoration', before: null } as const;
 

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { type Change, type ChangeOf, type Kind, runsOf } from '../../write/change';
 import type { Undo } from '../undo';
+import { Burials } from './burials';
 import { CardReversals } from './card-reversals';
 import { DeckReversals } from './deck-reversals';
+import { Differences } from './differences';
 import { EditReversals } from './edit-reversals';
 import { NoteReversals } from './note-reversals';
 import { NoteTypeReversals } from './note-type-reversals';
@@ -21,6 +23,8 @@ export class Reversals {
     cards: CardReversals,
     decks: DeckReversals,
     types: NoteTypeReversals,
+    private readonly differences: Differences,
+    private readonly burials: Burials,
   ) {
     this.byKind = {
       noteAddition: notes.additions.bind(notes),
@@ -55,8 +59,10 @@ export class Reversals {
   }
 
   async plan(changes: Change[], undo: Undo): Promise<void> {
-    await this.reverse(changes, undo);
-    await this.edits.warnOfMissingFiles(undo);
+    const own = changes.filter((change) => !('isPutBack' in change));
+    await this.reverse(own, undo);
+    await this.burials.endLapsed(undo);
+    await Promise.all([this.edits.warnOfMissingFiles(undo), this.differences.list(own, undo)]);
   }
 
   private async reverse(changes: Change[], undo: Undo): Promise<void> {
@@ -68,6 +74,8 @@ export class Reversals {
 
 export const REVERSALS = [
   Reversals,
+  Burials,
+  Differences,
   NoteReversals,
   EditReversals,
   CardReversals,

@@ -30,6 +30,8 @@ export interface FieldPlace {
 export interface FieldListChange extends MayAddCards {
   kind: 'fieldList';
   noteType: string;
+  /** Needed to check a removal. */
+  noteTypeId?: number;
   before: FieldPlace | null;
   after: FieldPlace | null;
   /** What Anki made of the templates. Known afterwards. */

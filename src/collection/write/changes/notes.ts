@@ -19,6 +19,10 @@ export interface CardSnapshot {
   /** Its home, if it is in a filtered deck. */
   deck: string;
   flags: number;
+  /** When it was last changed, in seconds. */
+  mod?: number;
+  /** It is in a filtered deck. */
+  borrowed?: true;
   schedule: Schedule;
   reviews: Review[];
 }
@@ -26,10 +30,12 @@ export interface CardSnapshot {
 /** All that is needed to bring a note, or some of its cards, back. */
 export interface NoteSnapshot extends NoteText {
   guid?: string;
+  /** When it was last edited, in seconds. A sync keeps the later of two edits. */
+  mod?: number;
   cards: CardSnapshot[];
 }
 
-/** Pairs of a former id and its successor. */
+/** Pairs of a former id and its successor, where they differ. */
 export interface NewIds {
   notes: [number, number][];
   cards: [number, number][];
@@ -49,6 +55,8 @@ export interface NoteAddition {
   after: NoteContent;
   /** Notes that looked like it beforehand, to tell it from them if its id never reaches us. */
   twins: number[];
+  /** Where it must have no duplicate. Anki checks that again, as another writer may add one first. */
+  uniqueIn?: 'collection' | 'deck';
   /** Known afterwards. */
   noteId?: number;
 }
@@ -69,6 +77,8 @@ export interface Restoration {
   /** As for an addition. Absent if the note is there, and only cards come back. */
   twins?: number[];
   newIds?: NewIds;
+  /** The same call deleted the note by mistake, just as somebody changed it. An undo leaves this alone. */
+  isPutBack?: true;
 }
 
 export interface FieldsChange extends MayAddCards {

@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
+import type { CardUpdate } from '@/anki/actions/cards';
 import { AnkiClient } from '@/anki/client';
 import { CardQueue } from '@/anki/replies';
 import { CardReader } from '../../cards/card-reader';
 import { CardRecords } from '../../cards/card-records';
 import type { BurialChange, CardMove, FlagChange, SuspensionChange } from '../change';
+import { spared } from '../outcome';
 import { cardsOf, sendInGroups, type Writer } from '../writer';
+import { CardUpdateWriter } from './card-update-writer';
 
 type CardChange = SuspensionChange | BurialChange | FlagChange | CardMove;
 
@@ -45,6 +48,13 @@ export class SuspensionWriter
   extends CardWriter<SuspensionChange>
   implements Writer<SuspensionChange>
 {
+  override send(changes: SuspensionChange[]): Promise<unknown>[] {
+    const calls = super.send(changes);
+    return changes.map(({ cardId, after, buriedQueue: queue }, index) =>
+      Promise.all([calls[index], !after && queue && this.records.set(cardId, { queue })]),
+    );
+  }
+
   protected set(cards: number[], suspended: boolean): Promise<unknown> {
     return this.anki.call(suspended ? 'suspend' : 'unsuspend', { cards });
   }
@@ -56,10 +66,22 @@ export class SuspensionWriter
 
 /** AnkiConnect has no action for it. Anki's own sets the same queue, and unsuspending finds the old one. */
 export class BurialWriter extends CardWriter<BurialChange> implements Writer<BurialChange> {
-  protected set(cards: number[], bury: boolean): Promise<unknown> {
+  override send(changes: BurialChange[]): Promise<unknown>[] {
+    return sendInGroups(
+      changes,
+      ({ after, buriedQueue }) => after && buriedQueue,
+      (group, { after, buriedQueue }) => this.set(cardsOf(group), after, buriedQueue),
+    );
+  }
+
+  protected set(
+    cards: number[],
+    bury: boolean,
+    queue: number = CardQueue.buriedByUser,
+  ): Promise<unknown> {
     return Promise.all(
       bury
-        ? cards.map((card) => this.records.set(card, { queue: CardQueue.buriedByUser }))
+        ? cards.map((card) => this.records.set(card, { queue }))
         : [this.anki.call('suspend', { cards }), this.anki.call('unsuspend', { cards })],
     );
   }
@@ -70,7 +92,16 @@ export class BurialWriter extends CardWriter<BurialChange> implements Writer<Bur
 }
 
 export class EngineBurialWriter extends BurialWriter {
-  protected override set(cardIds: number[], bury: boolean): Promise<unknown> {
+  override send(changes: BurialChange[]): Promise<unknown>[] {
+    const calls = super.send(changes);
+    return changes.map(async ({ cardId }, index) => {
+      const left = (await calls[index]) as unknown[] | null;
+      if (left?.includes(cardId)) throw spared(`Card ${cardId} was suspended meanwhile.`);
+    });
+  }
+
+  protected override set(cardIds: number[], bury: boolean, queue?: number): Promise<unknown> {
+    if (bury && queue === CardQueue.buriedAsSibling) return super.set(cardIds, bury, queue);
     return this.anki.call('engine.buryCards', { cardIds, bury });
   }
 }
@@ -85,9 +116,9 @@ export class FlagWriter extends CardWriter<FlagChange> implements Writer<FlagCha
   }
 }
 
-export class V1FlagWriter extends FlagWriter {
-  protected override set(cards: number[], flag: number): Promise<unknown> {
-    return this.anki.call('cards.setFlags', { ids: cards.map(String), flag });
+export class EngineFlagWriter extends CardUpdateWriter<FlagChange> {
+  protected updateFor({ cardId, before, after }: FlagChange): CardUpdate {
+    return { cardId, expected: { flags: before }, values: { flags: after } };
   }
 }
 

@@ -1,10 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
-import { inDecks } from '@/content/search';
-import { Failure } from '@/core/failure';
-import { counted } from '@/core/numbers';
-import { CardReader } from '../../cards/card-reader';
 import { DeckReader } from '../../decks/deck-reader';
 import { DeckSettings, differing, digestOf } from '../../decks/deck-settings';
 import type { Deck } from '../../decks/deck-tree';
@@ -29,7 +25,6 @@ abstract class DecksWriter {
     protected readonly capabilities: Capabilities,
     protected readonly decks: DeckReader,
     protected readonly settings: DeckSettings,
-    protected readonly cards: CardReader,
   ) {}
 
   protected remove(name: string): Promise<unknown> {
@@ -66,21 +61,11 @@ export class DeckWriter extends DecksWriter implements Writer<DeckChange> {
 }
 
 export class DeckRemovalWriter extends DecksWriter implements Writer<DeckRemoval> {
-  /** Anki deletes a deck's cards along with it, so it must still be empty at the last moment. */
   send(changes: DeckRemoval[]): Promise<unknown>[] {
-    return changes.map(async ({ before: { name } }) => {
-      const tree = await this.decks.tree();
-      const left = await this.cards.find(inDecks(tree.family(name)));
-      if (left.length === 0) return this.remove(name);
-      throw new Failure(
-        'conflict',
-        `"${name}" has just gained ${counted(left.length, 'card')}, and stays.`,
-      );
-    });
+    return changes.map(({ before }) => this.remove(before.name));
   }
 
-  async readBack(changes: DeckRemoval[], replies: Promise<unknown>): Promise<(true | undefined)[]> {
-    await replies;
+  async readBack(changes: DeckRemoval[]): Promise<(true | undefined)[]> {
     const tree = await this.decks.tree();
     return changes.map(({ before }) => !tree.find(before.name) || undefined);
   }

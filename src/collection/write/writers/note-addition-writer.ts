@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { NewNote } from '@/anki/actions/notes';
 import { AnkiClient } from '@/anki/client';
 import { LostReply } from '@/anki/errors';
 import type { NoteType } from '@/anki/replies';
@@ -39,16 +40,13 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
 
   /** One action for each note, since `addNotes` undoes them all if one fails. */
   send(changes: NoteAddition[]): Promise<unknown>[] {
-    // The plan has ruled on duplicates.
-    const options = { allowDuplicate: true };
-    return changes.map(({ after: { deck: deckName, noteType: modelName, fields, tags } }) =>
-      this.anki.call('addNote', { note: { deckName, modelName, fields, tags, options } }),
-    );
+    return changes.map((change) => this.anki.call('addNote', { note: noteFor(change) }));
   }
 
   async readBack(
     changes: NoteAddition[],
     pending: Promise<Reply[]>,
+    earlier: Reply[],
   ): Promise<(Seen<NoteAddition> | undefined)[]> {
     const typeNames = unique(changes.map(({ after }) => after.noteType));
     const [replies, tree, types] = await Promise.all([
@@ -66,7 +64,7 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
         lost: reply instanceof LostReply,
       };
     });
-    await this.findLost(sent);
+    await this.findLost(sent, earlier);
 
     const groups = groupBy(sent, ({ deck, type }) => `${deck.id} ${type.id}`).values();
     const [notes] = await Promise.all([
@@ -84,14 +82,18 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
     return { ...change, noteId };
   }
 
-  private async findLost(sent: Sent[]): Promise<void> {
+  private async findLost(sent: Sent[], earlier: Reply[]): Promise<void> {
     const lost = sent.filter((item) => item.lost);
+    if (lost.length === 0) return;
+    const earlierIds = earlier.flatMap((reply) =>
+      reply instanceof Failure ? [] : (reply.result as number),
+    );
     const drafts = lost.map(({ change: { after, twins }, type }) => ({
       type,
       fields: after.fields,
       twins,
     }));
-    const found = await this.twins.identify(drafts, idsOf(sent));
+    const found = await this.twins.identify(drafts, [...earlierIds, ...idsOf(sent)]);
     lost.forEach((item, index) => (item.noteId = found[index]));
   }
 
@@ -117,14 +119,19 @@ export class BulkAdditionWriter extends NoteAdditionWriter {
   override readonly pace = { first: 1000, label: 'Adding notes' };
 
   override send(changes: NoteAddition[]): Promise<unknown>[] {
-    const notes = changes.map(({ after: { deck, noteType, ...text } }) => ({
-      deckName: deck,
-      modelName: noteType,
-      ...text,
-    }));
-    const call = this.anki.call('engine.addNotes', { notes });
-    return changes.map(async (_, index) => (await call)[index]);
+    const call = this.anki.call('engine.addNotes', { notes: changes.map(noteFor) });
+    return changes.map(async (_, index) => {
+      const noteId = (await call)[index];
+      if (noteId === null)
+        throw new Failure('duplicate', 'A note with this first field was added meanwhile.');
+      return noteId;
+    });
   }
+}
+
+function noteFor({ after: { deck, noteType, ...text }, uniqueIn }: NoteAddition): NewNote {
+  const options = { allowDuplicate: !uniqueIn, duplicateScope: uniqueIn };
+  return { deckName: deck, modelName: noteType, ...text, options };
 }
 
 function idsOf(sent: Sent[]): number[] {

@@ -3,48 +3,51 @@ import { AnkiClient } from '@/anki/client';
 import { LostReply } from '@/anki/errors';
 import type { NoteType } from '@/anki/replies';
 import { Failure } from '@/core/failure';
+import { sameSchedule } from '../../cards/schedules';
+import { DeckReader } from '../../decks/deck-reader';
 import { NoteTypeReader } from '../../note-types/note-type-reader';
 import { flawIn, makingCards } from '../../notes/note-checks';
 import { sameFields } from '../../notes/note-reader';
 import { Snapshots } from '../../notes/snapshots';
-import type { NewIds, Restoration, Seen, TypeChange } from '../change';
-import { cardsOf, halfway, notesOf, type Reply, sendInGroups, type Writer } from '../writer';
-import { isRevived, Revival } from './revival';
+import type { WholeNote } from '../../packages/note-database';
+import { StoredNotes } from '../../packages/stored-notes';
+import type { CardSnapshot, NewIds, NoteSnapshot, Restoration } from '../change';
+import { spared } from '../outcome';
+import { halfway, type Reply, type Writer } from '../writer';
+import { Revival } from './revival';
 
+const LABEL = 'Restoring notes';
+
+/** Over AnkiConnect. Only a package can give a note its guid, and needs Anki on this computer. */
 @Injectable()
 export class RestorationWriter implements Writer<Restoration> {
-  readonly pace = { first: 25, label: 'Restoring notes' };
+  readonly pace = { first: 200, label: LABEL };
 
   constructor(
     private readonly anki: AnkiClient,
     private readonly types: NoteTypeReader,
+    private readonly decks: DeckReader,
     private readonly snapshots: Snapshots,
+    private readonly stored: StoredNotes,
     private readonly revival: Revival,
   ) {}
 
   send(changes: Restoration[]): Promise<NewIds>[] {
-    return changes.map(async (change): Promise<NewIds> => {
-      const type = await this.types.get(change.after.noteType);
-      const noteId = change.twins ? await this.add(change, type) : change.noteId;
-      const cards = await halfway(this.revival.revive(noteId, change.after, type));
-      return { notes: change.twins ? [[change.noteId, noteId]] : [], cards };
-    });
+    const imported = this.addByPackage(changes.filter(({ twins, after }) => twins && after.guid));
+    return changes.map(
+      async (change) => (await imported).get(change) ?? this.restoreInSteps(change),
+    );
   }
 
   async readBack(
     changes: Restoration[],
     pending: Promise<Reply[]>,
   ): Promise<(NewIds | undefined)[]> {
-    const replies = await pending;
-    const lost = replies.find((reply) => reply instanceof LostReply);
-    if (lost) throw lost;
-    const ids = replies.map((reply) =>
-      reply instanceof Failure ? undefined : (reply.result as NewIds),
-    );
+    const ids = await newIdsIn(pending);
     const noteIds = changes.map(({ noteId }, index) => ids[index]?.notes[0]?.[1] ?? noteId);
-    const held = await this.snapshots.read(noteIds);
-    return changes.map(({ after }, index) =>
-      isRevived(held.get(noteIds[index] ?? 0), after) ? ids[index] : undefined,
+    const held = await this.snapshots.glance(noteIds);
+    return changes.map((change, index) =>
+      isRestored(held.get(noteIds[index] ?? 0), change) ? ids[index] : undefined,
     );
   }
 
@@ -52,86 +55,113 @@ export class RestorationWriter implements Writer<Restoration> {
     return { ...change, newIds };
   }
 
-  private add({ after }: Restoration, type: NoteType): Promise<number> {
-    const { tags, guid, cards } = after;
-    const isAddable = !flawIn(new Map(Object.entries(after.fields)), type);
-    const fields = isAddable
-      ? after.fields
+  private async addByPackage(changes: Restoration[]): Promise<Map<Restoration, NewIds>> {
+    if (changes.length === 0) return new Map();
+    const [tree, types] = await Promise.all([this.decks.tree(), this.types.all()]);
+    const notes = changes.map(({ noteId, after }): WholeNote => {
+      const type = types.find(({ name }) => name === after.noteType);
+      if (!type) throw new Failure('notFound', `The note type "${after.noteType}" is gone.`);
+      return {
+        ...{
+          noteId,
+          guid: after.guid ?? '',
+          noteTypeId: type.id,
+          mod: after.mod,
+          tags: after.tags,
+        },
+        fields: type.fields.map((name) => after.fields[name] ?? ''),
+        cards: after.cards.map((card) => ({ ...card, deckId: tree.get(card.deck).id })),
+      };
+    });
+    const added = await this.stored.add(notes);
+    return new Map(
+      changes.flatMap((change) => {
+        const ids = added?.get(change.after.guid ?? '');
+        if (!ids) return [];
+        const cards = change.after.cards.map(({ cardId, ord }) => [cardId, ids.cardIds.get(ord)]);
+        return [[change, { notes: [[change.noteId, ids.noteId]], cards } as NewIds]];
+      }),
+    );
+  }
+
+  private async restoreInSteps({ noteId: formerId, after, twins }: Restoration): Promise<NewIds> {
+    const type = await this.types.get(after.noteType);
+    const noteId = twins ? await this.add(after, type) : formerId;
+    const cards = await halfway(this.revival.revive(noteId, after.cards, type));
+    return { notes: twins ? [[formerId, noteId]] : [], cards };
+  }
+
+  /** Anki refuses to add some notes that it holds happily, so those get their text afterwards. */
+  private async add({ fields, tags, cards }: NoteSnapshot, type: NoteType): Promise<number> {
+    const isAddable = !flawIn(new Map(Object.entries(fields)), type);
+    const text = isAddable
+      ? fields
       : makingCards(
-          after.fields,
+          fields,
           cards.map(({ ord }) => ord),
           type,
         );
     const place = { deckName: cards[0]?.deck ?? '', modelName: type.name };
-    return this.anki.call('addNote', {
-      note: { ...place, fields, tags, guid, options: { allowDuplicate: true } },
+    const id = await this.anki.call('addNote', {
+      note: { ...place, fields: text, tags, options: { allowDuplicate: true } },
     });
+    if (!isAddable) await halfway(this.anki.call('updateNoteFields', { note: { id, fields } }));
+    return id;
   }
 }
 
+/** One transaction, which keeps the ids unless the deletion has been synced. */
 @Injectable()
-export class TypeChangeWriter implements Writer<TypeChange> {
-  readonly pace = { first: 200, label: 'Changing note types' };
+export class EngineRestorationWriter implements Writer<Restoration> {
+  readonly pace = { first: 1000, label: LABEL };
 
-  constructor(
-    private readonly anki: AnkiClient,
-    private readonly types: NoteTypeReader,
-    private readonly snapshots: Snapshots,
-    private readonly revival: Revival,
-  ) {}
+  constructor(private readonly anki: AnkiClient) {}
 
-  send(changes: TypeChange[]): Promise<unknown>[] {
-    const calls = sendInGroups(
-      changes,
-      ({ before, after, sources }) => JSON.stringify([before.noteType, after.noteType, sources]),
-      (group, { before, after, sources }) =>
-        this.anki.call('engine.changeNoteType', {
-          noteIds: notesOf(group),
-          source: before.noteType,
-          target: after.noteType,
-          ...sources,
-        }),
-    );
-    return changes.map(
-      (change, index) =>
-        calls[index]?.then(() => halfway(this.complete(change))) as Promise<unknown>,
-    );
-  }
-
-  async readBack(
-    changes: TypeChange[],
-    pending: Promise<Reply[]>,
-  ): Promise<(Seen<TypeChange> | undefined)[]> {
-    const replies = await pending;
-    const held = await this.snapshots.read(notesOf(changes));
-    return changes.map(({ noteId, after }, index) => {
-      const [now, reply] = [held.get(noteId), replies[index]];
-      if (now?.noteType !== after.noteType) return undefined;
-      if (!sameFields(now.fields, after.fields))
-        throw new Failure('ankiError', `Note ${noteId} lacks some of its text.`);
-      const cards = reply instanceof Failure ? [] : (reply?.result as NewIds['cards']);
-      return { notes: [], cards };
+  send(changes: Restoration[]): Promise<NewIds>[] {
+    const restorations = changes.map(({ noteId, twins, after }) => {
+      const { noteType, guid = '', fields, tags, mod, cards } = after;
+      return {
+        noteId,
+        note: twins && { noteType, guid, fields, tags, mod },
+        cards: wantedCards(cards),
+      };
+    });
+    const call = this.anki.call('engine.restoreNotes', { restorations });
+    return changes.map(async ({ noteId, twins }, index) => {
+      const newIds = (await call)[index];
+      if (!newIds) throw spared(`Note ${noteId} was ${twins ? 'restored' : 'deleted'} meanwhile.`);
+      return newIds;
     });
   }
 
-  settle(change: TypeChange, newIds: NewIds): TypeChange {
-    return { ...change, newIds };
+  readBack(_: Restoration[], pending: Promise<Reply[]>): Promise<(NewIds | undefined)[]> {
+    return newIdsIn(pending);
   }
 
-  /** Going back also returns the text and cards that the first change dropped, and drops those it added. */
-  private async complete({
-    noteId,
-    after: { noteType, fields, cards },
-  }: TypeChange): Promise<NewIds['cards']> {
-    if (!cards) return [];
-    const pairs = await this.revival.revive(
-      noteId,
-      { fields, cards },
-      await this.types.get(noteType),
-    );
-    const now = (await this.snapshots.read([noteId])).get(noteId)?.cards ?? [];
-    const extra = now.filter((card) => !cards.some(({ ord }) => ord === card.ord));
-    if (extra.length < now.length) await this.revival.removeCards(cardsOf(extra));
-    return pairs;
+  settle(change: Restoration, newIds: NewIds): Restoration {
+    return { ...change, newIds };
   }
+}
+
+export function wantedCards(cards: CardSnapshot[]): CardSnapshot[] {
+  return cards.map(({ cardId, ord, deck, flags, mod, schedule, reviews }) => ({
+    ...{ cardId, ord, deck, flags, mod, reviews },
+    schedule: { ...schedule, data: schedule.data ?? '' },
+  }));
+}
+
+async function newIdsIn(pending: Promise<Reply[]>): Promise<(NewIds | undefined)[]> {
+  const replies = await pending;
+  const lost = replies.find((reply) => reply instanceof LostReply);
+  if (lost) throw lost;
+  return replies.map((reply) => (reply instanceof Failure ? undefined : (reply.result as NewIds)));
+}
+
+function isRestored(now: NoteSnapshot | undefined, { after, twins }: Restoration): boolean {
+  const holds = ({ ord, deck, flags, schedule, reviews }: CardSnapshot): boolean => {
+    const card = now?.cards.find((other) => other.ord === ord);
+    if (card?.deck !== deck || card.flags !== flags) return false;
+    return sameSchedule(card.schedule, schedule) && card.reviews.length >= reviews.length;
+  };
+  return !!now && (!twins || sameFields(now.fields, after.fields)) && after.cards.every(holds);
 }

@@ -1,22 +1,21 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
-import type { NoteType } from '@/anki/replies';
+import { type NoteType, UNSYNCED } from '@/anki/replies';
 import { Failure } from '@/core/failure';
-import { type CardRecord, CardRecords, sameSchedule } from '../../cards/card-records';
+import { type CardRecord, CardRecords } from '../../cards/card-records';
 import { makingCards } from '../../notes/note-checks';
 import { NoteReader, sameFields, textOf } from '../../notes/note-reader';
-import type { CardSnapshot, NewIds, NoteSnapshot } from '../change';
+import type { CardSnapshot, NewIds } from '../change';
 
 /** How far back a review's time may move to find a free id, in milliseconds, on each try. */
 const SHIFTS_MS = [10, 1000, 1000, 1e4, 1e5, 1e6, 1e7, 1e7];
-const UNSYNCED = -1;
 
-export type Wanted = Pick<NoteSnapshot, 'fields' | 'cards'>;
+type Fields = Record<string, string>;
 
 /**
- * Brings cards back under new ids. With their old ones, a second deletion would break the next sync.
- * It works note by note, and the notes of a chunk share each request.
+ * Brings cards back over AnkiConnect, under new ids. With their old ones, a second deletion would break
+ * the next sync. It works note by note, and the notes of a chunk share each request.
  */
 @Injectable()
 export class Revival {
@@ -26,27 +25,13 @@ export class Revival {
     private readonly records: CardRecords,
   ) {}
 
-  /** Gives a note this text and these cards. Its other cards stay. */
-  async revive(
-    noteId: number,
-    { fields, cards }: Wanted,
-    type: NoteType,
-  ): Promise<NewIds['cards']> {
-    const write = (text: Record<string, string>): Promise<unknown> =>
-      this.anki.call('updateNoteFields', { note: { id: noteId, fields: text } });
+  /** Gives a note these cards. Its text and its other cards stay. */
+  async revive(noteId: number, cards: CardSnapshot[], type: NoteType): Promise<NewIds['cards']> {
     let now = await this.look(noteId);
     if (cards.some(({ ord }) => !now.cards.has(ord))) {
-      await write(
-        makingCards(
-          fields,
-          cards.map(({ ord }) => ord),
-          type,
-        ),
-      );
+      await this.makeCards(noteId, now.fields, cards, type);
       now = await this.look(noteId);
     }
-    if (!sameFields(now.fields, fields)) await write(fields);
-
     const pairs = await Promise.all(
       cards.map(async (card): Promise<NewIds['cards']> => {
         const successor = now.cards.get(card.ord);
@@ -70,9 +55,31 @@ export class Revival {
     ]);
   }
 
-  private async look(
-    noteId: number,
-  ): Promise<{ fields: Record<string, string>; cards: Map<number, CardRecord> }> {
+  /** Anki makes cards for text that calls for them. It is written and taken back in one request. */
+  private async makeCards(
+    id: number,
+    fields: Fields,
+    cards: CardSnapshot[],
+    type: NoteType,
+  ): Promise<void> {
+    const write = (text: Fields): Promise<unknown> =>
+      this.anki.call('updateNoteFields', { note: { id, fields: text } });
+    const [[overwritten]] = await Promise.all([
+      this.anki.call('notesInfo', { notes: [id] }),
+      write(
+        makingCards(
+          fields,
+          cards.map(({ ord }) => ord),
+          type,
+        ),
+      ),
+      write(fields),
+    ]);
+    const theirs = overwritten ? textOf(overwritten).fields : fields;
+    if (!sameFields(theirs, fields)) await write(theirs);
+  }
+
+  private async look(noteId: number): Promise<{ fields: Fields; cards: Map<number, CardRecord> }> {
     const note = await this.notes.get(noteId);
     const records = [...(await this.records.read(note.cards)).values()];
     return { fields: textOf(note).fields, cards: new Map(records.map((card) => [card.ord, card])) };
@@ -106,13 +113,4 @@ export class Revival {
       return this.copyLog(cardId, former, wider);
     });
   }
-}
-
-export function isRevived(now: NoteSnapshot | undefined, { fields, cards }: Wanted): boolean {
-  const holds = ({ ord, deck, flags, schedule, reviews }: CardSnapshot): boolean => {
-    const card = now?.cards.find((other) => other.ord === ord);
-    if (card?.deck !== deck || card.flags !== flags) return false;
-    return sameSchedule(card.schedule, schedule) && card.reviews.length >= reviews.length;
-  };
-  return !!now && sameFields(now.fields, fields) && cards.every(holds);
 }

@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
+import type { CardUpdate } from '@/anki/actions/cards';
 import { AnkiClient } from '@/anki/client';
 import { groupBy } from '@/core/lists';
 import { CardReader } from '../../cards/card-reader';
-import { CardRecords, sameSchedule } from '../../cards/card-records';
+import { CardRecords } from '../../cards/card-records';
+import { attributesOf, changedValues, sameSchedule } from '../../cards/schedules';
 import type { DueRange, Rescheduling, Schedule, ScheduleChange } from '../change';
 import { cardsOf, sendInGroups, type Writer } from '../writer';
+import { CardUpdateWriter } from './card-update-writer';
 
 const LABEL = 'Rescheduling cards';
 
@@ -61,35 +64,45 @@ export class ScheduleWriter implements Writer<ScheduleChange> {
     private readonly records: CardRecords,
   ) {}
 
+  /** Values that stay are not sent. */
   send(changes: ScheduleChange[]): Promise<unknown>[] {
-    const atHome = this.sendHome(cardsOf(changes));
-    return changes.map(async ({ cardId, before, after }) => {
-      await atHome;
-      // Values that stay are not sent, so that a review in the meantime keeps its counts.
-      const changed = Object.entries(after).filter(
-        ([key, value]) => before[key as keyof Schedule] !== value,
-      );
-      return this.records.set(cardId, Object.fromEntries(changed));
-    });
+    return changes.map(({ cardId, before, after }) =>
+      this.records.set(cardId, changedValues(before, after)),
+    );
   }
 
-  async readBack(
-    changes: ScheduleChange[],
-    replies: Promise<unknown>,
-  ): Promise<(true | undefined)[]> {
-    await replies;
+  async readBack(changes: ScheduleChange[]): Promise<(true | undefined)[]> {
     const records = await this.records.read(cardsOf(changes));
     return changes.map(
       ({ cardId, after }) => sameSchedule(records.get(cardId)?.schedule, after) || undefined,
     );
   }
 
-  /** In a filtered deck, `due` is only a place in line. */
-  private async sendHome(cardIds: number[]): Promise<void> {
+  /** Sends the cards home. In a filtered deck, `due` is only a place in line. */
+  async prepare(changes: ScheduleChange[]): Promise<void> {
+    const cardIds = cardsOf(changes);
     const away = await this.records.read([...(await this.cards.among(cardIds, 'deck:filtered'))]);
     const homes = [...groupBy(away.values(), ({ deck }) => deck)];
     await Promise.all(
       homes.map(([deck, cards]) => this.anki.call('changeDeck', { cards: cardsOf(cards), deck })),
     );
+  }
+}
+
+export class EngineScheduleWriter extends CardUpdateWriter<ScheduleChange> {
+  protected updateFor({
+    cardId,
+    before,
+    after,
+    removeReviews,
+    addReviews,
+  }: ScheduleChange): CardUpdate {
+    return {
+      cardId,
+      expected: attributesOf({ ...before, data: undefined }),
+      values: attributesOf(changedValues(before, after)),
+      removeReviews: removeReviews?.map(({ id }) => id),
+      addReviews,
+    };
   }
 }

@@ -31,9 +31,11 @@ export class TagsWriter implements Writer<TagsChange> {
 
   async readBack(changes: TagsChange[]): Promise<(true | undefined)[]> {
     const notes = await this.notes.read(notesOf(changes));
-    return changes.map(({ noteId, after }) => {
-      const note = notes.get(noteId);
-      return (note && sameTags(note.tags, after)) || undefined;
+    // Somebody else's tags may have come or gone too.
+    return changes.map(({ noteId, before, after }) => {
+      const now = notes.get(noteId)?.tags;
+      if (!now || lackedBy(now, lackedBy(before, after)).length > 0) return undefined;
+      return sameTags(now, lackedBy(lackedBy(after, before), now)) || undefined;
     });
   }
 }

@@ -2,15 +2,18 @@ import { Injectable, type Type } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import type { ActionName } from '@/anki/actions';
 import { Capabilities } from '@/anki/capabilities';
+import { BrowserEditor } from '../browser-editor';
 import { type Change, type ChangeOf, type Kind, runsOf } from '../change';
+import type { Guard } from '../guards/guard';
+import { GUARD_BY_KIND, GUARDS } from '../guards/guards';
 import type { Writer } from '../writer';
 import {
   BurialWriter,
   EngineBurialWriter,
+  EngineFlagWriter,
   FlagWriter,
   MoveWriter,
   SuspensionWriter,
-  V1FlagWriter,
 } from './card-writers';
 import {
   DeckNameWriter,
@@ -27,11 +30,12 @@ import { FieldListWriter, LookWriter, NoteTypeCreationWriter } from './note-type
 import { EnginePackageWriter, PackageWriter } from './package-writers';
 import { EngineRatingWriter, RatingRemovalWriter, RatingWriter } from './rating-writer';
 import { CardRemovalWriter, NoteRemovalWriter } from './removal-writers';
-import { RestorationWriter, TypeChangeWriter } from './restoration-writers';
+import { EngineRestorationWriter, RestorationWriter } from './restoration-writers';
 import { Revival } from './revival';
-import { ReschedulingWriter, ScheduleWriter } from './schedule-writers';
+import { EngineScheduleWriter, ReschedulingWriter, ScheduleWriter } from './schedule-writers';
 import { SyncWriter } from './sync-writer';
 import { TagsWriter } from './tags-writer';
+import { TypeChangeWriter } from './type-change-writer';
 import { UnusedTagsWriter } from './unused-tags-writer';
 
 const BY_KIND = {
@@ -72,11 +76,14 @@ const PREFERRED: { [K in Kind]?: [ActionName, Type<Writer<ChangeOf<K>>>] } = {
   package: ['engine.importPackage', EnginePackageWriter],
   rating: ['engine.answerCard', EngineRatingWriter],
   burial: ['engine.buryCards', EngineBurialWriter],
-  flag: ['cards.setFlags', V1FlagWriter],
+  flag: ['engine.updateCards', EngineFlagWriter],
+  schedule: ['engine.updateCards', EngineScheduleWriter],
+  restoration: ['engine.restoreNotes', EngineRestorationWriter],
 };
 
 export interface Step {
   writer: Writer<Change>;
+  guard?: Guard<Change>;
   changes: Change[];
 }
 
@@ -94,14 +101,21 @@ export class Writers {
         const [needs, preferred] = PREFERRED[kind] ?? [];
         const type =
           needs && preferred && (await this.capabilities.has(needs)) ? preferred : BY_KIND[kind];
-        return { writer: this.module.get<Writer<Change>>(type), changes };
+        const writer = this.module.get<Writer<Change>>(type);
+        const guard = writer.isConditional ? null : GUARD_BY_KIND[kind];
+        return {
+          writer,
+          guard: guard ? this.module.get<Guard<Change>>(guard) : undefined,
+          changes,
+        };
       }),
     );
   }
 }
 
 export const WRITERS = [
-  ...[Writers, Revival],
+  ...[Writers, Revival, BrowserEditor],
+  ...GUARDS,
   ...Object.values(BY_KIND),
   ...Object.values(PREFERRED).map(([, writer]) => writer),
 ];

@@ -48,6 +48,7 @@ export const undoChange = declareTool({
         reason: out.text,
       }),
     ),
+    differs: z.array(out.text).optional(),
   },
   lists: ['conflicts'],
 });

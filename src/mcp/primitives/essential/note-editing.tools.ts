@@ -75,7 +75,9 @@ const updateNotes = declareTool({
     unchanged: out.number,
     failed: out.number,
     cardsAdded: out.number.optional(),
-    results: z.array(z.object({ index: out.number, noteId: out.number, error: out.text })),
+    results: z.array(
+      z.object({ index: out.number, noteId: out.number, code: out.text, error: out.text }),
+    ),
     converted: out.converted,
     samples: out.samples,
   },

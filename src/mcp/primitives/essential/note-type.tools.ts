@@ -1,7 +1,7 @@
 import { McpController } from '@rekog/mcp-nest';
 import { z } from 'zod';
+import { NoteTypeLooks } from '@/collection/note-types/note-type-looks';
 import { NoteTypeReader } from '@/collection/note-types/note-type-reader';
-import { resume } from '@/content/clip';
 import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
 
 const stockName = out.text.nullable();
@@ -56,7 +56,10 @@ const modelTemplates = declareTool({
 
 @McpController()
 export class NoteTypeTools {
-  constructor(private readonly types: NoteTypeReader) {}
+  constructor(
+    private readonly types: NoteTypeReader,
+    private readonly looks: NoteTypeLooks,
+  ) {}
 
   @AnkiTool(modelNames)
   list(input: Input<typeof modelNames>): Output<typeof modelNames> {
@@ -70,13 +73,12 @@ export class NoteTypeTools {
   }
 
   @AnkiTool(modelStyling)
-  async styling({ modelName, from }: Input<typeof modelStyling>): Output<typeof modelStyling> {
-    const { name, css } = await this.types.get(modelName);
-    return { modelName: name, css: resume(css, from) };
+  styling({ modelName, from }: Input<typeof modelStyling>): Output<typeof modelStyling> {
+    return this.looks.styling(modelName, from);
   }
 
   @AnkiTool(modelTemplates)
   templates({ modelName, ...part }: Input<typeof modelTemplates>): Output<typeof modelTemplates> {
-    return this.types.templates(modelName, part);
+    return this.looks.templates(modelName, part);
   }
 }

@@ -1,0 +1,26 @@
+import type { Conflict } from '@/core/job';
+import type { Change } from './change';
+
+export type Subject = Omit<Conflict, 'reason'>;
+
+const LISTED_CONFLICTS = 100;
+
+/** The note, card or named thing that a change is made to. */
+export function subjectOf(change: Change): Subject {
+  if ('cardId' in change) return { cardId: change.cardId };
+  if ('noteId' in change) return { noteId: change.noteId };
+  if ('noteType' in change) return { name: change.noteType };
+  if ('deck' in change) return { name: change.deck };
+  if (change.kind === 'media') return { name: change.name };
+  if (change.kind === 'preset') return { name: change.decks[0] };
+  if (change.kind === 'deckName') return { name: change.before };
+  return change.kind === 'deckRemoval' ? { name: change.before.name } : {};
+}
+
+/** The first conflicts, and their number if some are left out. */
+export function listConflicts(all: Conflict[]): { conflictCount?: number; conflicts: Conflict[] } {
+  return {
+    conflictCount: all.length > LISTED_CONFLICTS ? all.length : undefined,
+    conflicts: all.slice(0, LISTED_CONFLICTS),
+  };
+}
