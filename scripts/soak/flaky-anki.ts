@@ -11,11 +11,20 @@ export const TIMEOUT_MS = 1500;
 /** The share of requests that meet each fault. */
 const FAULTS = { cutBefore: 0.004, cutAfter: 0.008, garbled: 0.002, slow: 0.01, tooLate: 0.0005 };
 
+interface Interruption {
+  noteId: number;
+  /** How many requests that name the note go by first. */
+  passes: number;
+  act(): Promise<void>;
+}
+
 /** Real Anki code behind a loopback proxy that loses, delays and garbles replies. */
 export class FlakyAnki {
   readonly faults: Record<string, number> = {};
   private engine?: EngineProcess;
   private restarts = 0;
+  private restarting?: Promise<void>;
+  private readonly interruptions = new Set<Interruption>();
   private readonly server = createServer((incoming, outgoing) => {
     void buffer(incoming)
       .then((body) => this.relay(incoming.url ?? '/', body))
@@ -33,6 +42,23 @@ export class FlakyAnki {
 
   /** It comes back as AnkiConnect and as the full engine by turns. */
   async restart(): Promise<void> {
+    this.restarting = this.killAndStart();
+    await this.restarting;
+    this.restarting = undefined;
+  }
+
+  /**
+   * Lets a second writer act in the middle of a call, just before a request that names the note. No fault
+   * strikes meanwhile: AnkiConnect's only record of what a write overwrote is that write's reply.
+   */
+  async interrupting<T>(interruption: Interruption, call: () => Promise<T>): Promise<T> {
+    await this.restarting;
+    this.interruptions.add(interruption);
+    return call().finally(() => this.interruptions.delete(interruption));
+  }
+
+  private async killAndStart(): Promise<void> {
+    while (this.interruptions.size > 0) await sleep(10);
     if (this.engine?.pid) {
       process.kill(this.engine.pid, 'SIGKILL');
       await this.engine.exited;
@@ -54,7 +80,12 @@ export class FlakyAnki {
   }
 
   private async relay(path: string, body: Buffer): Promise<string> {
-    const [fault] = Object.entries(FAULTS).find(([, share]) => Math.random() < share) ?? [];
+    const faults = this.interruptions.size > 0 ? [] : Object.entries(FAULTS);
+    const [fault] = faults.find(([, share]) => Math.random() < share) ?? [];
+    for (const interruption of this.interruptions) {
+      if (body.includes(String(interruption.noteId)) && interruption.passes-- === 0)
+        await interruption.act();
+    }
     if (fault) this.count(fault);
     if (fault === 'cutBefore') throw new Error(fault);
     const reply = await this.forward(path, body.toString());

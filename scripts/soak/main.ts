@@ -1,9 +1,10 @@
-// Mixed calls from several clients while Anki fails in every way. All of it stays on loopback.
+// Mixed calls from several clients while Anki fails in every way, and a second writer edits. All of it stays on loopback.
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { loadConfig } from '@/config/config';
+import { sum } from '@/core/lists';
 import { log } from '@/core/log';
 import { overHttp } from '../support/client';
 import { addressOf, PROGRAM, stop } from '../support/programs';
@@ -55,7 +56,7 @@ async function soak(anki: FlakyAnki, server: ChildProcess): Promise<string[]> {
   const clients = await Promise.all(
     Array.from({ length: CLIENTS }, (_, i) => overHttp(url, { pin: i % 2 ? '2026-07-28' : '' })),
   );
-  const students = clients.map((client, index) => new Student(`student${index}`, client));
+  const students = clients.map((client, index) => new Student(`student${index}`, client, anki));
   const complaints: string[] = [];
   const heaps: number[] = [];
   const perRound = Math.ceil(Number(flags.calls) / ROUNDS);
@@ -82,13 +83,15 @@ async function soak(anki: FlakyAnki, server: ChildProcess): Promise<string[]> {
 
   const outcomes: Record<string, number> = {};
   for (const student of students) {
-    await student.check(anki);
+    await student.check();
     complaints.push(...student.complaints);
     for (const [code, count] of Object.entries(student.outcomes))
       outcomes[code] = (outcomes[code] ?? 0) + count;
   }
   await Promise.all(clients.map((client) => client.close()));
-  console.log({ faults: anki.faults, outcomes });
+  const secondWriterEdits = sum(students.map((student) => student.secondWriterEdits));
+  console.log({ faults: anki.faults, secondWriterEdits, outcomes });
+  if (secondWriterEdits === 0) complaints.push('The second writer never got to edit.');
   const growth = (heaps.at(-1) ?? 0) - (heaps[1] ?? 0);
   if (growth > MAX_GROWTH_MB) complaints.push(`The heap grew by ${growth} MB.`);
   if ((outcomes.success ?? 0) < Number(flags.calls) / 2) complaints.push('Most calls failed.');

@@ -16,6 +16,8 @@ interface Belief {
   copies: number[];
   backs: string[];
   reviews: number[];
+  /** A second writer has edited it, so the student leaves it alone from now on. */
+  isTheirs?: boolean;
 }
 
 /** What a fault may turn a call into. Anything else is a fault of the server. */
@@ -33,34 +35,34 @@ export class Student {
   readonly outcomes: Record<string, number> = {};
   readonly complaints: string[] = [];
   private readonly beliefs: Belief[] = [];
+  secondWriterEdits = 0;
   private serial = 0;
 
   constructor(
     private readonly name: string,
     private readonly client: Client,
+    private readonly anki: FlakyAnki,
   ) {}
 
   /** Makes one call. */
   async act(): Promise<unknown> {
     const recent = this.beliefs
       .slice(-20)
-      .filter(({ ids, copies }) => ids && copies.join() === '1');
+      .filter(({ ids, copies, isTheirs }) => ids && copies.join() === '1' && !isTheirs);
     const [note, dice] = [pick(recent), Math.random()];
     if (dice < 0.55) return this.call(...(pick(READS) ?? ['listDecks', {}]));
     if (!note?.ids || dice < 0.75) return this.add();
+    if (dice < 0.78) return this.race(note, note.ids.noteId);
     if (dice < 0.87) return this.edit(note, note.ids.noteId);
     if (dice < 0.95 && note.reviews.join() === '0') {
       const rating = await this.call('rate_card', { card_id: note.ids.cardId, rating: 4 });
       return (note.reviews = after(rating, [0], 1));
     }
-    const deletion = await this.call('deleteNotes', {
-      notes: [note.ids.noteId],
-      confirmDeletion: true,
-    });
-    return (note.copies = after(deletion, [1], 0));
+    return this.delete(note, note.ids.noteId);
   }
 
-  async check(anki: FlakyAnki): Promise<void> {
+  async check(): Promise<void> {
+    const { anki } = this;
     type Note = { fields: Record<string, { value: string }>; cards: number[] };
     const notes = await anki.ask<Note[]>('notesInfo', { query: `tag:${this.name}` });
     const cards = notes.flatMap((note) => note.cards);
@@ -100,11 +102,38 @@ export class Student {
     );
   }
 
+  private async delete(note: Belief, id: number): Promise<void> {
+    const deletion = await this.call('deleteNotes', { notes: [id], confirmDeletion: true });
+    note.copies = after(deletion, [1], 0);
+  }
+
+  /** Edits or deletes a note while a second writer edits it. Whatever the call says, their text must stay. */
+  private async race(note: Belief, id: number): Promise<void> {
+    const Back = `theirs ${this.serial++}`;
+    const act = async (): Promise<void> => {
+      await this.anki.ask('updateNoteFields', { note: { id, fields: { Back } } });
+      note.isTheirs =
+        (await this.anki.ask<number[]>('findNotes', { query: `nid:${id}` })).length > 0;
+    };
+    await this.anki.interrupting({ noteId: id, passes: pick([0, 1, 2, 3, 4]) ?? 0, act }, () =>
+      Math.random() < 0.5 ? this.edit(note, id) : this.delete(note, id),
+    );
+    if (!note.isTheirs) return;
+    Object.assign(note, { copies: [1], backs: [Back] });
+    this.secondWriterEdits++;
+  }
+
   private async call(name: string, args: object): Promise<Result> {
     const result = (await this.client.callTool({ name, arguments: { ...args } }))
       .structuredContent as Result;
     const outcome = result.code ?? 'success';
     this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + 1;
+    const isRaced =
+      result.code === 'conflict' &&
+      this.beliefs.some(
+        ({ ids, isTheirs }) => isTheirs && result.error?.includes(`${ids?.noteId}`),
+      );
+    if (isRaced) return result;
     if (result.code && (!EXCUSES.includes(result.code) || result.error?.includes('unexpectedly'))) {
       this.complaints.push(`${name}: ${result.error}`);
     }

@@ -161,4 +161,20 @@ if Browser: Browser.close()`);
     };
     return proxy;
   }
+
+  /** The same, with Python in place of some actions, where our add-on takes more care of the windows. */
+  async imitating(actions: Record<string, (params: any) => string>) {
+    const proxy = await this.asOldAnkiConnect();
+    const passOn = proxy.fault;
+    proxy.fault = async (exchange) => {
+      for (const call of exchange.actions) {
+        const code = actions[call.action]?.(call.params);
+        if (!code) continue;
+        await this.run(code);
+        Object.assign(call, { action: 'version', params: {} });
+      }
+      return passOn(exchange);
+    };
+    return proxy.url;
+  }
 }

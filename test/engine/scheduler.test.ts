@@ -95,22 +95,6 @@ onEngine(
       expect(await t.anki.cardIds('deck:Z::Sub')).toHaveLength(1);
     });
 
-    it('the undo of a reset says that FSRS will not see past it', async () => {
-      const fsrs = (enabled: boolean) =>
-        t.client.call('updateDeckOptions', { deck: 'Deck', fsrs: { enabled } });
-      const resetAndUndo = async () => {
-        const { cardId } = await t.anki.add('Deck', 'a');
-        await t.anki.rate(cardId, 4);
-        await t.client.call('forgetCards', { cards: [cardId] });
-        return (await t.client.call('undoChange')).warnings;
-      };
-
-      expect(await resetAndUndo()).toBeUndefined();
-      await fsrs(true);
-      expect(await resetAndUndo()).toEqual([expect.stringContaining('FSRS')]);
-      await fsrs(false);
-    });
-
     it('a filtered deck borrows cards, and they go home unharmed', async () => {
       const cards = (await t.anki.addAll('Home', ['a', 'b', 'c'])).map(({ cardId }) => cardId);
       await t.anki.rate(cards[0]!, 4);

@@ -93,7 +93,7 @@ describe('a lost reply', () => {
     const created = result.results.flatMap(({ noteId }) => noteId ?? []);
     expect(created).toEqual(await anki.noteIds());
     expect(result).toMatchObject({
-      success: false,
+      summary: expect.stringContaining('25 added'),
       created: created.length,
       failed: 60 - created.length,
     });
@@ -168,10 +168,10 @@ describe('an add-on with faults', () => {
 
   it('that accepts an edit and drops it is not believed', async () => {
     const { noteId } = await anki.add('Spanish', 'hola');
-    proxy.once(
-      'updateNoteFields',
-      ({ actions, forward }) => ((actions[0]!.params.note.fields = {}), forward()),
-    );
+    proxy.once('updateNoteFields', ({ actions, forward }) => {
+      actions.find(({ action }) => action === 'updateNoteFields')!.params.note.fields = {};
+      return forward();
+    });
 
     const { error } = await client.fails('updateNoteFields', {
       note: { id: noteId, fields: { Back: 'new' } },

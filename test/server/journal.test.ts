@@ -45,13 +45,22 @@ it('shows a call that kill -9 cut short, and undoes the half that was made', asy
   await killedDuring('addNote', 'addNotes', { ...batch(60), allowDuplicate: true });
   expect(await anki.noteIds()).toHaveLength(26);
 
-  const { client } = await overStdio([], variables);
+  const proxy = await Proxy.before(anki.url);
+  const asked: number[] = [];
+  proxy.fault = ({ actions, forward }) => {
+    for (const { action, params } of actions)
+      if (action === 'notesInfo') asked.push(...(params.notes ?? []));
+    return forward();
+  };
+  const made = await anki.noteIds();
+  const { client } = await overStdio([], { ...variables, ANKI_CONNECT_URL: proxy.url });
 
   expect((await client.call('listChanges')).changes).toMatchObject([
     { tool: 'addNotes', interrupted: true },
   ]);
   expect(await client.call('undoChange')).toMatchObject({ restored: 25 });
   expect(await anki.noteIds()).toEqual([twin]);
+  expect(asked.filter((id) => !made.includes(id))).toEqual([]);
 });
 
 it('restores no note twice after an undo was cut short', async () => {
@@ -59,7 +68,7 @@ it('restores no note twice after an undo was cut short', async () => {
   await client.call('addNotes', batch(40));
   const before = await anki.essence();
   const { changeId } = await client.call('deleteNotes', { query: 'deck:*', confirmDeletion: true });
-  await killedDuring('addNote', 'undoChange', { changeId });
+  await killedDuring('importPackage', 'undoChange', { changeId });
 
   const { hint } = await client.fails('undoChange', { changeId });
   await client.call('undoChange', { changeId: hint!.split(' ')[1] });
@@ -100,6 +109,22 @@ it("is shared by two servers, and each client's latest change is its own", async
 
   expect(await anki.deckNames()).toEqual(['B', 'Default']);
   expect((await idle.call('listChanges')).total).toBe(3);
+});
+
+it('brings back no burial that the end of the day would have ended', async () => {
+  const client = await connect(variables);
+  const { cardId } = await anki.add('Default', 'a');
+  await anki.setCard(cardId, { queue: -3 });
+  const { changeId } = await client.call('suspend', { cards: [cardId] });
+  const file = join(journalIn(variables.ANKI_MCP_HOME), changeId, 'entry.jsonl');
+  writeFileSync(
+    file,
+    readFileSync(file, 'utf8').replace(/"at":\d+/, `"at":${Date.now() - 86_400_000}`),
+  );
+
+  await client.call('undoChange');
+
+  expect((await anki.card(cardId)).queue).toBe(0);
 });
 
 it('is never applied to another collection, not even at the same path', async () => {

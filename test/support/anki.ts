@@ -1,6 +1,10 @@
 import { once } from 'node:events';
+import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import sqlite from 'node-sqlite3-wasm';
 import { startEngine } from '@/anki/engine/engine-process';
 import { loadConfig } from '@/config/config';
 import { atEnd, scratchCollection, scratchHome } from './files';
@@ -16,6 +20,8 @@ export class TestAnki {
   constructor(
     readonly url: string,
     private readonly key?: string,
+    /** Whether an undo can take a row out of the review log here. */
+    readonly editsLog = false,
   ) {}
 
   static async start({
@@ -30,7 +36,7 @@ export class TestAnki {
     );
     const engine = await startEngine(config, { port: 0, classic, key, onProgress: () => {} });
     atEnd(() => engine.stop());
-    return Object.assign(new TestAnki(engine.url, key), { stop: () => engine.stop() });
+    return Object.assign(new TestAnki(engine.url, key, !classic), { stop: () => engine.stop() });
   }
 
   async do(action: string, params?: object): Promise<any> {
@@ -109,7 +115,7 @@ export class TestAnki {
     await this.do('saveDeckConfig', { config });
   }
 
-  setCard(card: number, values: Record<string, number>) {
+  setCard(card: number, values: Record<string, unknown>) {
     const [keys, newValues] = [Object.keys(values), Object.values(values)];
     return this.do('setSpecificValueOfCard', { card, keys, newValues, warning_check: true });
   }
@@ -155,16 +161,53 @@ export class TestAnki {
     return log[cardId].map(({ ease }) => ease).filter(Boolean);
   }
 
-  /** What an undo has to bring back: no ids, no times of change, and no log rows of manual reschedules. */
+  /** Asks a copy of the collection's file, for what no action tells. */
+  async sql(query: string): Promise<any[]> {
+    const file = (await this.do('getMediaDirPath')).replace(/media$/, 'anki2');
+    const folder = mkdtempSync(join(tmpdir(), 'anki-mcp-test-'));
+    const copy = join(folder, 'copy');
+    copyFileSync(file, copy);
+    if (existsSync(`${file}-wal`)) copyFileSync(`${file}-wal`, `${copy}-wal`);
+    const database = new sqlite.Database(copy);
+    try {
+      database.exec('pragma locking_mode = exclusive; pragma synchronous = off');
+      return database.all(query);
+    } finally {
+      database.close();
+      rmSync(folder, { recursive: true });
+    }
+  }
+
+  /** What an undo has to bring back. It leaves out ids and times, and log rows that AnkiConnect cannot remove. */
   async essence() {
     const { decks, notes, cards, reviews, noteTypes, media } = await this.snapshot();
+    const rows = await this.sql(
+      'select c.id, c.data, guid from cards c join notes n on n.id = nid',
+    );
+    const rowOf = (cardId: number) => rows.find(({ id }) => id === cardId);
     const cardOf = (id: number) => {
       const { ord, deckName, type, queue, due, interval, factor, reps, lapses, left, flags } =
         cards.find((card) => card.cardId === id);
       const log = reviews[id]
-        .filter(({ ease }) => ease)
-        .map(({ ease, ivl, type }) => [ease, ivl, type]);
-      return { ord, deckName, type, queue, due, interval, factor, reps, lapses, left, flags, log };
+        .filter(({ ease }) => ease || this.editsLog)
+        .map(({ ease, ivl, lastIvl, factor, type }) => [ease, ivl, lastIvl, factor, type]);
+      const { lrt, ...data } = JSON.parse(rowOf(id).data || '{}');
+      const memory = { ...data, hasLastReview: !!lrt };
+      return {
+        ord,
+        deckName,
+        type,
+        queue,
+        due,
+        interval,
+        factor,
+        reps,
+        lapses,
+        left,
+        flags,
+        log,
+        memory,
+      };
     };
     const deckNames = Object.keys(decks).sort();
     const presets = await this.doAll(
@@ -184,6 +227,7 @@ export class TestAnki {
           fields,
           tags,
           cards: ids.map(cardOf),
+          guid: rowOf(ids[0]).guid,
         }))
         .sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)),
       noteTypes: noteTypes.map(({ name, css, flds, tmpls }) => [

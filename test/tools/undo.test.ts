@@ -80,6 +80,7 @@ onEachBackend((t) => {
 
     await t.doesAndUndoes('updateNoteFields', {
       note: { id: noteId, fields: { Text: '{{c1::a}} {{c3::b}}' } },
+      confirmEmptyCards: true,
     });
     await t.doesAndUndoes('deleteNotes', { notes: [noteId], confirmDeletion: true });
   });

@@ -151,11 +151,27 @@ it('brings two collections together after adds, edits, reviews, media and an und
   await onA.call('deleteNotes', { notes: [noteId], confirmDeletion: true });
   await onA.call('sync');
   expect((await onB.call('sync')).received.deletions).toBe(1);
+  expect((await onA.call('undoChange')).differs[0]).toContain('synced');
+  for (const client of [onA, onB]) await client.call('sync');
+
+  // A deletion or a reset that has not been synced is taken back whole, and never reaches the other.
+  const studied = { query: 'studied' };
+  const { noteIds } = await onB.call('findNotes', studied);
+  for (const [tool, more] of [
+    ['deleteNotes', { confirmDeletion: true }],
+    ['forgetCards', {}],
+  ] as const) {
+    await onB.call(tool, { ...studied, ...more });
+    expect((await onB.call('undoChange')).differs).toBeUndefined();
+  }
+  await onB.call('sync');
+  expect((await onA.call('sync')).received).toMatchObject({ deletions: 0, reviews: 0 });
+  expect((await onA.call('findNotes', studied)).noteIds).toEqual(noteIds);
+  await onA.call('deleteNotes', { ...studied, confirmDeletion: true });
+  for (const client of [onA, onB]) await client.call('sync');
+  expect(await fronts(onB)).toEqual(['edited', 'from b']);
   await onA.call('undoChange');
   for (const client of [onA, onB]) await client.call('sync');
-  await onB.call('deleteNotes', { query: 'studied', confirmDeletion: true });
-  await onB.call('undoChange');
-  for (const client of [onB, onA]) await client.call('sync');
 
   const [inA, inB] = await Promise.all([a.essence(), b.essence()]);
   expect(inA).toEqual(inB);

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { TestAnki } from '../support/anki';
-import { connect } from '../support/client';
+import { connect, type TestClient } from '../support/client';
 import { png } from '../support/files';
+import { writes } from '../support/meanwhile';
+import { Proxy } from '../support/proxy';
 
 const one = fc.constantFrom;
 const word = one('red', 'green', 'blue');
@@ -68,14 +70,43 @@ const WRITES = [
   ),
 ];
 
-const REFUSALS = ['invalidInput', 'notFound', 'duplicate', 'unsupported'];
+const REFUSALS = ['invalidInput', 'notFound', 'duplicate', 'unsupported', 'confirmationRequired'];
 
-it.each([true, false])(
-  'any writes, undone in reverse, leave the collection as it began (classic: %s)',
-  async (classic) => {
-    const anki = await TestAnki.start({ classic });
-    const client = await connect({
-      ANKI_CONNECT_URL: anki.url,
+const SEEDED = {
+  seed: Number(process.env.ANKI_TEST_SEED ?? 1),
+  // A failure leaves the collection changed, so smaller cases would fail for that reason alone.
+  endOnFailure: true,
+};
+const RUNS = Number(process.env.ANKI_TEST_RUNS ?? 20);
+const MARK = ' (mine)';
+
+describe.each([true, false])('classic: %s', (classic) => {
+  let anki: TestAnki, proxy: Proxy, client: TestClient, before: unknown;
+
+  /** With the engine, also the ids and the rows that no card owns. */
+  const state = async () => [
+    await anki.essence(),
+    classic ||
+      (await anki.sql(
+        'select id from notes union all select id from cards union all select id from revlog',
+      )),
+  ];
+
+  async function write(tool: string, args: object): Promise<string | undefined> {
+    const { data: result } = await client.raw(tool, args);
+    if (result.code)
+      expect([tool, result]).toMatchObject([
+        tool,
+        { code: expect.stringMatching(REFUSALS.join('|')) },
+      ]);
+    return result.changeId;
+  }
+
+  beforeAll(async () => {
+    anki = await TestAnki.start({ classic });
+    proxy = await Proxy.before(anki.url);
+    client = await connect({
+      ANKI_CONNECT_URL: proxy.url,
       ANKI_MCP_ENABLE: 'deleteDeck,changeNoteType',
     });
     const cardTemplates = [{ Name: 'Card 1', Front: '{{One}}', Back: '{{Two}}!' }];
@@ -100,37 +131,91 @@ it.each([true, false])(
     await anki.rate(notes[1]!.cards[1]!, 1);
     await anki.rate(notes[2]!.cardId, 4, 1);
     await anki.do('changeDeck', { cards: [notes[2]!.cards[1]], deck: 'A' });
-    const before = await anki.essence();
-    const done = new Set<string>();
+    const memory_state = { stability: 12.3456, difficulty: 4.321 };
+    await anki.setCard(notes[0]!.cardId, { memory_state, desired_retention: 0.85 });
+    await anki.setCard(notes[2]!.cardId, { memory_state, queue: -3 });
+    await anki.setCard(notes[1]!.cardId, { queue: -2 });
+    before = await state();
+  });
 
-    const undoesAll = async (writes: (readonly [string, object])[]) => {
+  it('any writes, undone in reverse, leave the collection as it began', async () => {
+    const done = new Set<string>();
+    const undoesAll = async (sequence: (readonly [string, object])[]) => {
       const changes: string[] = [];
-      for (const [tool, args] of writes) {
-        const { data: result } = await client.raw(tool, args);
-        if (result.code)
-          expect([tool, result]).toMatchObject([
-            tool,
-            { code: expect.stringMatching(REFUSALS.join('|')) },
-          ]);
-        if (!result.changeId) continue;
-        changes.unshift(result.changeId);
+      for (const [tool, args] of sequence) {
+        const changeId = await write(tool, args);
+        if (!changeId) continue;
+        changes.unshift(changeId);
         done.add(tool);
       }
       for (const changeId of changes)
         expect((await client.call('undoChange', { changeId })).conflicts).toEqual([]);
-      expect(await anki.essence()).toEqual(before);
+      expect(await state()).toEqual(before);
     };
-    await fc.assert(
-      fc.asyncProperty(fc.array(fc.oneof(...WRITES), { minLength: 6, maxLength: 12 }), undoesAll),
-      {
-        seed: Number(process.env.ANKI_TEST_SEED ?? 1),
-        numRuns: Number(process.env.ANKI_TEST_RUNS ?? 20),
-        // A failure leaves the collection changed, so smaller cases would fail for that reason alone.
-        endOnFailure: true,
-      },
-    );
+    const sequences = fc.array(fc.oneof(...WRITES), { minLength: 6, maxLength: 12 });
+    await fc.assert(fc.asyncProperty(sequences, undoesAll), { ...SEEDED, numRuns: RUNS });
 
     expect(done.size).toBeGreaterThan(20);
-  },
-  600_000,
-);
+  }, 600_000);
+
+  /** Edits every note, as a second writer would. Gives the number of fields changed. */
+  async function editAll(edit: (text: string, index: number, count: number) => string) {
+    const notes = await anki.do('notesInfo', { query: 'deck:*' });
+    const edits = notes.flatMap(({ noteId: id, fields }) =>
+      Object.entries<any>(fields).flatMap(([name, { value, order }], _, all) => {
+        const text = edit(value, order, all.length);
+        return text === value
+          ? []
+          : [['updateNoteFields', { note: { id, fields: { [name]: text } } }]];
+      }),
+    );
+    await anki.doAll(...edits);
+    return edits.length;
+  }
+
+  it("a second writer's edits in the middle of any write, or of its undo, outlast both", async () => {
+    let interrupted = 0;
+    const interruption = fc.record({
+      during: one('write', 'undo'),
+      // The first request that writes, or the nth of any kind.
+      request: one('writing', 'writing', 1, 2, 3, 4, 5),
+      field: fc.nat(2),
+    });
+    const survives = async (
+      [tool, args]: readonly [string, object],
+      { during, request, field },
+    ) => {
+      let marked = 0;
+      const interruptIf = (phase: string) => {
+        let seen = 0;
+        proxy.fault = async (exchange) => {
+          if (phase === during && (request === 'writing' ? writes(exchange) : ++seen === request)) {
+            proxy.fault = ({ forward }) => forward();
+            marked = await editAll((text, index, count) =>
+              index === field % count ? text + MARK : text,
+            );
+          }
+          return exchange.forward();
+        };
+      };
+      interruptIf('write');
+      const { changeId } = (await client.raw(tool, args)).data;
+      interruptIf('undo');
+      if (changeId) await client.call('undoChange', { changeId });
+      interruptIf('neither');
+
+      expect(await editAll((text) => text.replace(MARK, ''))).toBe(marked);
+      if (changeId) await client.call('undoChange', { changeId });
+      expect(await anki.essence()).toEqual(before[0]);
+      if (marked) interrupted++;
+    };
+    for (const writing of WRITES)
+      await fc.assert(fc.asyncProperty(writing, interruption, survives), {
+        ...SEEDED,
+        seed: SEEDED.seed + WRITES.indexOf(writing),
+        numRuns: Math.ceil(RUNS / 5),
+      });
+
+    expect(interrupted).toBeGreaterThan(WRITES.length);
+  }, 600_000);
+});

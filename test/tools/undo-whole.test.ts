@@ -1,0 +1,150 @@
+import { TestAnki } from '../support/anki';
+import { onEachBackend, onEngine } from '../support/backends';
+import { connect } from '../support/client';
+import { scratchCollection, withLibrary } from '../support/files';
+import { Proxy } from '../support/proxy';
+
+const ALL = { query: 'deck:*', confirmDeletion: true };
+const DAY = 86_400;
+
+onEachBackend((t) => {
+  const undo = () => t.client.call('undoChange');
+  async function studiedCard() {
+    const { cardId } = await t.anki.add('Deck', 'a');
+    await t.anki.rate(cardId, 4, 3);
+    await t.anki.setCard(cardId, {
+      memory_state: { stability: 412.3456, difficulty: 6.789 },
+      ...{ desired_retention: 0.85, decay: 0.25, last_review_time: 1_700_000_000 },
+      custom_data: '{"v":1}',
+    });
+    return cardId;
+  }
+
+  it.each([
+    ['deleteNotes', ALL],
+    ['forgetCards', { query: 'deck:*' }],
+  ])('the undo of %s gives back the guid and FSRS memory', async (tool, request) => {
+    await studiedCard();
+    const held = () => t.anki.sql('select guid, c.data from cards c join notes n on n.id = nid');
+    const before = await held();
+
+    await t.doesAndUndoes(tool, request);
+    await undo();
+
+    expect(before[0].data).toContain('412.3456');
+    expect(await held()).toEqual(before);
+  });
+
+  it.each([-2, -3])('a card comes back in the buried queue %i', async (queue) => {
+    const { cardId } = await t.anki.add('Deck', 'a');
+    for (const [tool, request] of [
+      ['suspend', {}],
+      ['buryCards', { bury: false }],
+    ] as const) {
+      await t.anki.do('unsuspend', { cards: [cardId] });
+      await t.anki.setCard(cardId, { queue });
+
+      await t.doesAndUndoes(tool, { cards: [cardId], ...request });
+    }
+  });
+
+  it('says what still differs, in a dry run too', async () => {
+    await studiedCard();
+    await t.client.call('deleteNotes', ALL);
+    const deletion = await t.previewsAndDoes('undoChange', {});
+    await t.client.call('forgetCards', { query: 'deck:*' });
+    const reset = await t.previewsAndDoes('undoChange', {});
+
+    if (deletion.differs) {
+      expect(t.anki.editsLog).toBe(false);
+      expect([...deletion.differs, ...reset.differs]).toEqual(
+        ['New ids', '2 reviews twice', 'keeps a row'].map((text) => expect.stringContaining(text)),
+      );
+    } else {
+      expect([
+        reset.differs,
+        (await t.anki.sql('select * from revlog where cid in (select id from cards)')).length,
+      ]).toEqual([undefined, 2]);
+    }
+  });
+});
+
+onEngine(
+  (t) => {
+    const TABLES = [
+      'select id, guid, mid, mod, tags, flds, sfld, csum from notes',
+      'select id, nid, did, ord, data from cards',
+      'select * from revlog',
+      'select * from graves where oid in (select id from notes union select id from cards)',
+    ];
+    const tables = () => Promise.all(TABLES.map((query) => t.anki.sql(query)));
+
+    it.each([
+      ['deleteNotes', ALL],
+      ['forgetCards', { query: 'deck:*' }],
+      ['setDueDate', { query: 'deck:*', days: '7' }],
+      ['changeNoteType', { query: 'deck:*', modelName: 'Basic', confirm: true }],
+    ])('the undo of %s leaves the same ids, and no row more in the log', async (tool, request) => {
+      const { cards } = await t.anki.add('Deck', 'a', 'Basic (and reversed card)', ['x']);
+      for (const cardId of cards) await t.anki.rate(cardId, 4);
+      const before = await tables();
+
+      await t.client.call(tool, request);
+      expect((await t.client.call('undoChange')).differs).toBeUndefined();
+
+      const withoutMod = tool === 'changeNoteType' ? { mod: expect.any(Number) } : {};
+      expect(await tables()).toEqual([[{ ...before[0][0], ...withoutMod }], ...before.slice(1)]);
+    });
+  },
+  { ANKI_MCP_ENABLE: 'changeNoteType' },
+);
+
+describe.each([
+  ['classic AnkiConnect', true, false],
+  ['classic AnkiConnect on another computer', true, true],
+  ['the engine', false, false],
+])('with FSRS on %s', (_, classic, isElsewhere) => {
+  it('a card has the same four buttons after the undo of a deletion and of a reset', async () => {
+    const file = scratchCollection();
+    await withLibrary(
+      file,
+      `
+import time
+from anki.cards_pb2 import FsrsMemoryState
+col.set_config("fsrs", True)
+note = col.new_note(col.models.by_name("Basic"))
+note["Front"] = "a"
+col.add_note(note, 1)
+card = note.cards()[0]
+card.type, card.queue, card.due, card.ivl, card.factor, card.reps = 2, 2, 0, 200, 2500, 1
+card.memory_state = FsrsMemoryState(stability=412.34, difficulty=3.217)
+col.update_card(card)
+col.db.execute("insert into revlog values (?, ?, 0, 3, 200, 90, 2500, 900, 1)", int(time.time() - 200 * ${DAY}) * 1000, card.id)`,
+    );
+    const anki = await TestAnki.start({ file, classic });
+    const proxy = await Proxy.before(anki.url);
+    proxy.fault = async ({ forward }) => {
+      const reply = JSON.stringify(await forward());
+      return JSON.parse(
+        isElsewhere ? reply.replaceAll('collection.media', 'far/away.media') : reply,
+      );
+    };
+    const client = await connect({ ANKI_CONNECT_URL: proxy.url });
+    const memory = async () => {
+      const { s, d } = JSON.parse((await anki.sql('select data from cards'))[0].data);
+      const [cardId] = await anki.cardIds('deck:*');
+      return { s, d, buttons: (await anki.card(cardId)).nextReviews };
+    };
+    const before = await memory();
+
+    await client.call('forgetCards', { query: 'deck:*' });
+    await client.call('undoChange');
+    expect(await memory()).toEqual(before);
+
+    await client.call('deleteNotes', ALL);
+    const { differs = [] } = await client.call('undoChange');
+    // Anki adds some chance to the intervals, by the card's id.
+    expect(await memory()).toEqual(classic ? { ...before, buttons: expect.anything() } : before);
+    expect(differs.join().includes('New guids')).toBe(isElsewhere);
+  });
+});
