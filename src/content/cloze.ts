@@ -13,9 +13,11 @@ const OLDEST_MAX_DEPTH = 3;
 const OPENER_OR_SLIP = new RegExp(
   [
     // `{{c2:`, `{{C1::`, `{{ c1 ::`, `{{c1 Paris`, `{{c1,c2::`, and a Cyrillic or wide c.
-    /[{｛] ?[{｛](?:\s|&nbsp;|<\w+>){0,3}[cсｃ][ ,]?\p{Nd}{1,9}(?:, ?c?\d{1,9}){0,50},?(?:\s|&nbsp;|<\/\w+>){0,3}(?:[:：;；|]+|\p{L})/u,
+    /[{｛] ?[{｛](?:\s|&nbsp;|<\w+>){0,3}[cсｃ][ ,]?\p{Nd}{1,9}(?:, ?c?\d{1,9}){0,50},?(?:\s|&nbsp;|<\/\w+>){0,3}(?:[:：;；|]+|\p{L}|(?<= )\d)/u,
     // `{{c::`, `{{cN::`, `{{cloze::`, `{{1::`.
     /\{\{ ?(?:c[a-z#]?|cloze ?\d*|\d{1,3}) ?::/,
+    // `c1::Paris}}`.
+    /(?<![\w{])c\d{1,3}::(?=[^{}]{0,200}\}\})/,
     // `{c1::`, `[[c1::`, `((c1::`.
     /(?:\{|\[\[|\(\()c\d[\d,]*::/,
   ]
@@ -136,8 +138,10 @@ export function mistypedCloze(field: string): string | undefined {
 
 /** A kind of cloze that only newer versions of Anki read. */
 export interface NewerForm {
-  /** A field from which an Anki that reads the form makes a card, and any other makes none. */
+  /** A field that tells the versions apart. */
   sample: string;
+  /** Whether the sample makes a card in an Anki that reads the form. Any other does the opposite. */
+  sampleMakesCard: boolean;
   name: string;
   instead: string;
 }
@@ -150,13 +154,16 @@ export function newerFormsIn(field: string): NewerForm[] {
   if (openers.some(({ text }) => text.includes(','))) {
     forms.push({
       sample: '{{c1,2::x}}',
+      sampleMakesCard: true,
       name: 'a cloze with several numbers, such as {{c1,2::x}}',
       instead: 'Write {{c1::{{c2::x}}}}, which makes the same cards.',
     });
   }
   if (depth > OLDEST_MAX_DEPTH) {
     forms.push({
-      sample: `${'{{c0::'.repeat(depth - 1)}{{c1::x${'}}'.repeat(depth)}`,
+      // It is closed only if Anki drops an opener.
+      sample: `${'{{c1::'.repeat(depth)}x${'}}'.repeat(depth - 1)}`,
+      sampleMakesCard: false,
       name: `clozes that are nested ${depth} deep`,
       instead: `Nest them ${OLDEST_MAX_DEPTH} deep at most.`,
     });
@@ -180,15 +187,34 @@ interface OpenCloze {
   hasHint: boolean;
 }
 
-/** Around `::`, the marks of a name in C++ or Rust: `std::sort`, `Vec::new()`, `Rc::try_unwrap`, `a::b::c`. */
-const CODE_PATH =
-  /(?<=\bstd)::\w|(?<=(?<!\{c[\d,]{1,20})::\w{1,80})::\w|::~?\w{1,80}(?:\((?!s\))|<[A-Z]|::\w|(?<=[a-z]_[a-z]+)\b)/y;
+/** A `::` that is part of a name in C++ or Rust. */
+const IN_CODE_PATH = new RegExp(
+  [
+    // `std::sort`, `a::b::c`.
+    /(?<=\bstd|(?<!\{c[\d,]{1,20})::\w{1,80})::\w/,
+    // `Vec::new()`, `io::Result<T>`, `a::b::c`.
+    /::~?\w{1,80}(?:\(\)|<[A-Z]|::\w)/,
+    // `String::from(s)`, `Rc::try_unwrap`.
+    /(?<=\b[A-Z]\w{1,80})::[a-z]{2,80}(?:\((?!s\))|_[a-z])/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'y',
+);
+/** A `::` before a closing bracket, as in `a[::-1]`. */
+const BEFORE_BRACKET = /:+[^{}[(]{0,80}[\])]/y;
+
+function matchesAt(pattern: RegExp, text: string, place: number): boolean {
+  pattern.lastIndex = place;
+  return pattern.test(text);
+}
 
 /**
  * The places of each `}` and `:` that belongs to an answer, but with which Anki would end the cloze or
  * begin a hint, as in `{{c1::{1, 3}}}`. `stretches` are in order.
  */
 export function signsInAnswers(text: string, stretches: readonly Stretch[] = []): number[] {
+  if (!text.includes('{{c')) return [];
   // A cloze may hide braces that have no partner, or begin outside the code in which it ends.
   return pairSigns(text, stretches, true) ?? pairSigns(text, stretches, false) ?? [];
 }
@@ -212,13 +238,12 @@ function pairSigns(
     } else if (!cloze || text.startsWith(OCCLUSION, cloze.answerStart)) {
       if (sign.startsWith('}}')) open.pop();
     } else if (sign.startsWith(':')) {
-      CODE_PATH.lastIndex = index;
       const isEnclosed = stretch && (stretch.kind === 'code' || stretch !== cloze.home);
       const isAnswer =
         isEnclosed ||
         (index === cloze.answerStart && sign === '::') ||
-        cloze.brackets > 0 ||
-        CODE_PATH.test(text);
+        (cloze.brackets > 0 && matchesAt(BEFORE_BRACKET, text, index)) ||
+        matchesAt(IN_CODE_PATH, text, index + sign.length - 2);
       // Of three colons the first ends the answer, as in `{{c1::else:::keyword}}`.
       const count = cloze.hasHint ? 0 : sign.length - (isAnswer ? 0 : 2);
       for (let place = index; place < index + count; place++) places.push(place);
