@@ -132,7 +132,7 @@ function raisedOrLowered(text: string, kind: keyof typeof SCRIPTS): string {
 
 /** Joins an element's children. List items get their marks, and their further lines an indent. */
 function listed({ name, attribs }: Element, children: AnyNode[], parts: string[]): string {
-  let number = Number(attribs.start) || 1;
+  let number = /^-?\d+$/.test(attribs.start ?? '') ? Number(attribs.start) : 1;
   const marked = parts.map((part, index) => {
     const child = children[index] as AnyNode;
     if (!isTag(child) || child.name !== 'li' || part === '') return part;
