@@ -8,7 +8,7 @@ const PARAGRAPHS: [tool: string | undefined, text: string][] = [
   ],
   [
     'addNotes',
-    'Making cards: get names from listDecks and modelNames, then add all notes in one addNotes call. One fact per card. **bold**, `code`, lists and $maths$ are converted; a cloze is {{c1::text}}. For a file, give its path to importNotes. media[] stores a picture or sound from a path, url or base64 data, and shows it in a field.',
+    'Making cards: get names from listDecks and modelNames, then add all notes in one addNotes call. One fact per card. Markdown and $maths$ are converted, in edits too; a cloze is {{c1::text}}. For a file, give its path to importNotes. media[] stores a picture or sound from a path, url or base64 data, and shows it in a field.',
   ],
   [
     'rate_card',

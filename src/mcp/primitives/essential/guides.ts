@@ -17,7 +17,8 @@ They work only in the cloze field of a cloze note type (stock: Cloze, field Text
 - {{c1::Paris}} is the capital of {{c2::France}} makes two cards, one for each number
 - The same number twice hides both places on one card
 - {{c1::Paris::city}} shows the hint [city]
-- }} ends a deletion and :: starts its hint. In maths, write } } with a space
+- Put an answer that holds :: in backticks, as in {{c1::${'`a::b`'}::hint}}. Inside code, :: never starts a hint
+- Braces in an answer are fine. With format html, write } as &#125; (in maths: } }) and : as &#58;
 - Taking a number out later leaves an empty card, which Tools > Empty Cards in Anki removes`,
 
   templates: String.raw`# Card templates
@@ -33,9 +34,9 @@ Adding, removing or moving a field forces a one-way sync.`,
 
   formats: String.raw`# Field text
 Anki stores HTML. format says what you send:
-- auto (default for adding): converts code fences and spans, **bold**, lists, line breaks, $x$ and $$x$$, and escapes stray < > &
-- html (default for editing): stored as it is. Maths is \(x\) or \[x\], a picture <img src="a.png">, a sound [sound:a.mp3]
-- markdown: converted in full. text: shown exactly as typed
+- auto (the default): keeps HTML, converts Markdown, $x$ and $$x$$, and keeps lines and indentation. What could be plain text (2*3, $5, List<T>, "+ charge") shows as typed. An edit converts only what it adds to the field
+- html: stored as it is. Maths is \(x\) or \[x\], a picture <img src="a.png">, a sound [sound:a.mp3]
+- markdown: as auto, with backslash escapes and any > quotation; an edit converts the whole field. text: shown exactly as typed
 # Files for importNotes
 - CSV or TSV: columns are the fields in order, or are named in a header or in columns (also tags, deck, notetype, skip)
 - Markdown: "Q:" and "A:" lines, "front :: back" lines, lines with clozes, tables, or else headings with their text
