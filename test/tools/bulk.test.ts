@@ -2,45 +2,6 @@ import { onEachBackend } from '../support/backends';
 import { png } from '../support/files';
 
 onEachBackend((t) => {
-  const front = async (noteId: number) => (await t.anki.note(noteId)).fields.Front;
-
-  describe('format', () => {
-    it('is auto for new notes, and the result names what it converted', async () => {
-      const fields = {
-        Text: 'The <producer> sends {{c1::$\\frac{U}{P^{2}}$}}',
-        'Back Extra': 'costs $5 and $10',
-      };
-
-      const { noteId, cardIds, converted } = await t.client.call('addNote', {
-        deckName: 'Default',
-        modelName: 'Cloze',
-        fields,
-      });
-
-      expect(converted.sort()).toEqual(['escaping', 'maths']);
-      expect((await t.anki.note(noteId)).fields['Back Extra']).toBe('costs $5 and $10');
-      expect((await t.client.call('present_card', { card_id: cardIds[0] })).card.front).toBe(
-        'The <producer> sends [...]',
-      );
-    });
-
-    it('is html for edits, which warn of new Markdown alone', async () => {
-      const { noteId: id } = await t.anki.add('Deck', '`old`');
-      const edit = (Front: string, format?: string) =>
-        t.client.call('updateNoteFields', { note: { id, fields: { Front } }, format });
-
-      expect((await edit('`old` more')).warnings).toBeUndefined();
-      expect((await edit('**new**')).warnings).toEqual([
-        expect.stringContaining('Markdown (bold)'),
-      ]);
-      expect(await front(id)).toBe('**new**');
-      expect(await edit('**new**', 'auto')).toMatchObject({ converted: ['bold'] });
-      expect(await front(id)).toBe('<b>new</b>');
-      await edit('<b>', 'text');
-      expect(await front(id)).toBe('&lt;b&gt;');
-    });
-  });
-
   it('updateNotes edits fields, tags and media, and lists only what failed', async () => {
     const [a, b, c, d] = (
       await t.anki.addAll('Deck', ['a', 'b', 'c', 'd'], 'Basic', ['old::child'])

@@ -1,8 +1,13 @@
 import { unstorableCharacter } from '@/content/fields';
 import type { Conversion } from '@/content/markup/convert';
+import { invalid } from '@/core/failure';
 
 export const FORMATS = ['auto', 'html', 'markdown', 'text'] as const;
 export type Format = (typeof FORMATS)[number];
+
+/** The work of a conversion grows with these, and hardly with words or the data of a picture. */
+const SIGNS = /[`$*_~<&{[|\\\n]/g;
+const MAX_SIGNS = 1_000_000;
 
 type Converters = typeof import('@/content/markup/convert') &
   typeof import('@/content/markup/edit');
@@ -32,6 +37,7 @@ export class Formatter {
   /** For a new note. Text that Anki cannot store is left for the checks to name. */
   html(text: string, format = this.format): string {
     if (format === 'html' || unstorableCharacter(text)) return text;
+    refuseTooManySigns(text);
     const { fromAnything, fromMarkdown, fromText } = this.converters;
     return { auto: fromAnything, markdown: fromMarkdown, text: fromText }[format](text, this.kinds);
   }
@@ -39,6 +45,17 @@ export class Formatter {
   /** For a field that holds `old`. With `auto`, what the text still has of that stays byte for byte. */
   edited(text: string, old: string): string {
     if (this.format !== 'auto' || unstorableCharacter(text)) return this.html(text);
+    if (text !== old) refuseTooManySigns(text);
     return this.converters.fromEdit(text, old, this.kinds);
   }
+}
+
+function refuseTooManySigns(text: string): void {
+  if (text.length <= MAX_SIGNS) return;
+  const signs = text.matchAll(SIGNS);
+  for (let count = 0; count <= MAX_SIGNS; count++) if (signs.next().done) return;
+  throw invalid(
+    'A field has more than the limit of 1,000,000 markup signs and line breaks.',
+    'Split it, or pass format: "html".',
+  );
 }

@@ -1,9 +1,8 @@
 import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
+import { isMeantAsBlock, MAX_NESTING, sourceOf } from './block-rules';
 import type { Context } from './context';
 import { convertInline } from './inline';
-import { MARKS } from './placeholders';
 
-const MAX_NESTING = 20;
 const TABLE =
   '<table border="1" cellpadding="4" style="border-collapse: collapse; margin: 0.5em auto">';
 const BLOCK_SIGNS = /^[ \t]*(?:[-*+#>_|:]|\d+[.)])/m;
@@ -36,13 +35,7 @@ export function convertBlocks(text: string, context: Context): string {
   const tokens: Token[] = [];
   parser.block.parse(text, parser, {}, tokens);
   const lines = text.split('\n');
-  const source: Source = {
-    lines,
-    isMarkdown: context.format === 'markdown',
-    hasPlusLine: lines.some((line) => /^\s*\+ /.test(line)),
-    hasMinusLine: lines.some((line) => /^\s*[-−–] /.test(line)),
-    looksLikeCode: lines.some((line) => CODE_LINE.test(line)),
-  };
+  const source = sourceOf(lines, context.format === 'markdown');
 
   const parts: string[] = [];
   let at = 0;
@@ -51,7 +44,7 @@ export function convertBlocks(text: string, context: Context): string {
   };
   for (const block of topLevel(tokens)) {
     const [first, last] = block[0]?.map ?? [0, 0];
-    if (block[0]?.type === 'line' || !isMeant(block, source)) continue;
+    if (block[0]?.type === 'line' || !isMeantAsBlock(block, source)) continue;
     keepLines(first);
     parts.push(render(block, context));
     at = last;
@@ -67,103 +60,6 @@ function topLevel(tokens: Token[]): Token[][] {
     blocks.at(-1)?.push(token);
   }
   return blocks;
-}
-
-interface Source {
-  lines: string[];
-  isMarkdown: boolean;
-  hasPlusLine: boolean;
-  hasMinusLine: boolean;
-  /** Code without a fence, in which `#` begins a comment. */
-  looksLikeCode: boolean;
-}
-
-const CODE_LINE =
-  /^\s*(?:[a-z_][\w.]*(?:\(| ?= ?\S)|(?:import|def|return|echo|sudo|git|npm|pip|cd|ls) |#[!a-z])|[;{]$/;
-
-/** Whether a reader loses nothing that was typed if this block, and all in it, is converted. */
-function isMeant(block: Token[], source: Source): boolean {
-  const { lines, isMarkdown } = source;
-  const [first, last] = block[0]?.map ?? [0, 0];
-  // Where the lines are laid out in HTML, a sign at their start is text.
-  if (lines.slice(first, last).some((line) => line.includes(MARKS.typedBlock))) return false;
-  const itemCount = block.filter(({ type }) => type === 'list_item_open').length;
-
-  return block.every((token, index) => {
-    const [line] = token.map ?? [0];
-    const text = block[index + 1]?.content ?? '';
-    // The parser drops what is nested deeper.
-    if (token.level >= MAX_NESTING - 1) return false;
-    switch (token.type) {
-      case 'bullet_list_open':
-        return (isMarkdown || itemCount > 1) && isBullet(token.markup, source);
-      case 'ordered_list_open':
-        return itemCount > 1 && token.markup === '.' && countsUp(block, index, isMarkdown);
-      case 'list_item_open':
-        return isItem(token, block[index + 1]);
-      case 'heading_open':
-        return isHeading(token.markup, text, lines[line] ?? '', source);
-      case 'blockquote_open':
-        return isMarkdown
-          ? !/^\s*(?:[^\p{L}]?\d|[=>]|$)/u.test(text)
-          : /^(?:["“„«]|\*\*\p{L})/u.test(text);
-      case 'hr':
-        return (
-          isMarkdown ||
-          (lines[line - 1] === '' && lines[line + 1] === '' && token.markup[0] === '-')
-        );
-      case 'table_open':
-        return fitsColumns(lines.slice(line, token.map?.[1]));
-      default:
-        return true;
-    }
-  });
-}
-
-/** `+` and `-` are also signs: of charges, findings, pros and cons, or the lines of a diff. */
-function isBullet(sign: string, { isMarkdown, hasPlusLine, hasMinusLine }: Source): boolean {
-  if (sign === '+') return isMarkdown && !hasMinusLine;
-  return sign === '*' || !hasPlusLine;
-}
-
-/** Not `- 5`, `- 2x = 6` or `- - x`, whose dash may be a minus. */
-function isItem({ markup, map }: Token, content: Token | undefined): boolean {
-  if (content?.type !== 'line' || content.map?.[0] !== map?.[0]) return false;
-  return markup !== '-' || !/^\d/.test(content.content) || /\p{L}{3}/u.test(content.content);
-}
-
-/** A browser numbers the items itself. Only in Markdown proper does `1.` on each line mean that. */
-function countsUp(block: Token[], listAt: number, isMarkdown: boolean): boolean {
-  const level = block[listAt]?.level ?? 0;
-  const numbers: string[] = [];
-  for (let at = listAt + 1, token; (token = block[at]) && token.level > level; at++) {
-    if (token.type === 'list_item_open' && token.level === level + 1) numbers.push(token.info);
-  }
-  return (
-    numbers.every((number, index) => number === String(Number(numbers[0]) + index)) ||
-    (isMarkdown && numbers.every((number) => number === '1'))
-  );
-}
-
-/** One `#` also means "number", "fracture" or a comment: `# of cases`, `# NOF`, `# Add one`. */
-function isHeading(signs: string, text: string, line: string, source: Source): boolean {
-  if (!text || line.includes(MARKS.lineBreak) || line.trimEnd().endsWith(' #')) return false;
-  if (signs.length > 1) return true;
-  if (/^of\b/i.test(text)) return false;
-  if (source.isMarkdown) return true;
-  const isAbbreviation = source.lines.length === 1 && /^\p{Lu}{2}/u.test(text);
-  return !isAbbreviation && !source.looksLikeCode && !/^[\p{Ll}\d<>=:-]|=/u.test(text);
-}
-
-/** The parser drops the cells of a row that has more than the header. */
-function fitsColumns(rows: string[]): boolean {
-  const cellsIn = (row = ''): number =>
-    row
-      .trim()
-      .replace(/^\||\|$/g, '')
-      .split(/(?<!\\)\|/).length;
-  const columns = cellsIn(rows[0]);
-  return !!rows[1]?.includes('|') && rows.every((row) => cellsIn(row) <= columns);
 }
 
 function render(block: Token[], context: Context): string {

@@ -16,8 +16,8 @@ import { spansIn } from './spans';
 
 export type { Conversion } from './context';
 
-/** A text without any of these is its own HTML. */
-const SIGNS = /[`$*_~<>&\n\t\\]|\]\(|\{\{|^ {2}|^ ?[#+-]/;
+/** A text without any of these has no markup, and nothing to escape. */
+const SIGNS = /[`$*_~<>&\n\t\\]|\]\(|^ {2}|^ ?#/;
 /** The signs with which prose could be taken for markup. */
 const MARKUP_SIGNS = /[`$*_~]|\](?=\()|(?<!&)#/g;
 
@@ -33,16 +33,24 @@ export function fromText(text: string, converted: Set<Conversion>): string {
 }
 
 export function fromMarkdown(text: string, converted: Set<Conversion>): string {
-  return SIGNS.test(text) ? convert(text, 'markdown', converted) : text;
+  return isOwnHtml(text) ? text : convert(text, 'markdown', converted);
 }
 
 /** Converts what cannot well mean anything else. Converting the result again changes nothing. */
 export function fromAnything(text: string, converted: Set<Conversion>): string {
-  if (!SIGNS.test(text)) return text;
-  const html = convert(text, 'auto', converted);
-  if (html === text || convert(html, 'auto', new Set()) === html) return html;
+  if (isOwnHtml(text)) return text;
+  let hasSignsLeft = false;
+  const html = convert(text, 'auto', converted, (prose) => {
+    hasSignsLeft ||= prose.search(MARKUP_SIGNS) >= 0;
+    return prose;
+  });
+  if (!hasSignsLeft || html === text || convert(html, 'auto', new Set()) === html) return html;
   // Signs that were left as text, on two lines say, would pair up in the HTML.
   return convert(text, 'auto', converted, (prose) => prose.replace(MARKUP_SIGNS, asEntity));
+}
+
+function isOwnHtml(text: string): boolean {
+  return !SIGNS.test(text) && signsInAnswers(text).length === 0;
 }
 
 function convert(
@@ -53,7 +61,9 @@ function convert(
 ): string {
   const context = { format, converted, escapeSigns, placeholders: new Placeholders() };
   const text = withClozesHeld(withSpansHeld(typed.replaceAll('\r\n', '\n'), context), context);
-  const html = keepLines(convertBlocks(text, context), converted);
+  const lines = keepLines(convertBlocks(text, context), converted);
+  // One space before a single line is no indentation.
+  const html = text.includes('\n') ? lines.replace(/^ /, '&nbsp;') : lines;
   return showAnswerSigns(context.placeholders.restore(html));
 }
 
@@ -61,7 +71,7 @@ function convert(
 function withSpansHeld(typed: string, context: Context): string {
   const spans = spansIn(typed, context.format === 'markdown');
   const stretches = spans.flatMap((span): Stretch | [] => stretchOf(span, typed) ?? []);
-  const places = typed.includes('{{') ? signsInAnswers(typed, stretches) : [];
+  const places = signsInAnswers(typed, stretches);
   if (places.length > 0) context.converted.add('escaping');
   const marked = markAsAnswer(typed, places);
 

@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import { clozesIn } from '../cloze';
 import type { Conversion } from './context';
 import { fromAnything } from './convert';
-import { TAG } from './html';
+import { nameOf, TAG } from './html';
 import { freeze, freezeTag, thaw } from './placeholders';
 
 /** A tag, a comment, an entity, a word or one other character. A `<` goes with the word after it. */
@@ -28,21 +28,20 @@ interface Atom {
  */
 export function fromEdit(text: string, old: string, converted: Set<Conversion>): string {
   if (text === old || fromAnything(text, new Set()) === text) return text;
-  const atoms = compare(text.match(ATOMS) ?? [], old.match(ATOMS) ?? []);
+  const oldAtoms = old.match(ATOMS) ?? [];
+  const atoms = compare(text.match(ATOMS) ?? [], oldAtoms);
   if (!atoms) return fromAnything(text, converted);
 
-  const isNew = (sign: string): boolean => atoms.some((atom) => !atom.isKept && atom.text === sign);
-  // A new `$` may pair with an old one, unless the old ones make pairs that are to stay as they are.
-  const oldConverted = fromAnything(old, new Set());
-  const isUnpaired = (sign: string): boolean =>
-    oldConverted.split(sign).length >= old.split(sign).length;
-  const free = [...DELIMITERS].filter((sign) => isNew(sign) && isUnpaired(sign));
+  const pairable = pairableSigns(atoms, old);
   const inKeptCloze = keptClozes(text, atoms);
+  const oldElements = new Set(oldAtoms.filter(isTagWithAttributes).map(nameOf));
 
   let at = 0;
   const frozen = atoms.map(({ text: atom, isKept }) => {
     const start = (at += atom.length) - atom.length;
-    if (!isKept || free.includes(atom)) return atom;
+    // A tag whose attribute was changed is HTML still, even if it is never closed.
+    if (isTagWithAttributes(atom) && oldElements.has(nameOf(atom))) return freezeTag(atom);
+    if (!isKept || pairable.includes(atom)) return atom;
     if (WHOLE_TAG.test(atom)) return freezeTag(atom);
     if (/^[{}:]$/.test(atom)) return inKeptCloze[start] ? freeze(atom) : atom;
     if (atom === ' ') return isSingleSpace(text, start) ? atom : freeze(atom);
@@ -52,8 +51,20 @@ export function fromEdit(text: string, old: string, converted: Set<Conversion>):
   return thaw(fromAnything(frozen.join(''), converted));
 }
 
+/** A new `$` may pair with an old one, unless the old ones make pairs that are to stay as they are. */
+function pairableSigns(atoms: Atom[], old: string): string[] {
+  const added = new Set(atoms.flatMap(({ text, isKept }) => (isKept ? [] : text)));
+  const signs = [...DELIMITERS].filter((sign) => added.has(sign) && old.includes(sign));
+  const oldConverted = signs.length > 0 ? fromAnything(old, new Set()) : old;
+  return signs.filter((sign) => oldConverted.split(sign).length >= old.split(sign).length);
+}
+
+function isTagWithAttributes(atom: string): boolean {
+  return WHOLE_TAG.test(atom) && /\s/.test(atom);
+}
+
 function isSingleSpace(text: string, place: number): boolean {
-  return !/\s/.test(text.charAt(place - 1) + text.charAt(place + 1));
+  return place > 0 && !/\s/.test(text.charAt(place - 1) + text.charAt(place + 1));
 }
 
 /** Part of `\]`, `[$]`, `[latex]` or `[sound:a.mp3]`, which only a link's `](` is not. */
@@ -63,16 +74,21 @@ function isAnkiSign(text: string, place: number): boolean {
   return text[place + 1] !== '(';
 }
 
-/** Marks the characters of the clozes to which the edit adds no sign. Anki's reading of them stays. */
+/**
+ * Marks the characters of the clozes to which the edit adds no sign, and which it does not put in code.
+ * Anki's reading of them stays.
+ */
 function keptClozes(text: string, atoms: Atom[]): Uint8Array {
-  const newSigns = atoms
-    .map(({ text: atom, isKept }) =>
-      (!isKept && /^[{}:`$]$/.test(atom) ? '!' : ' ').repeat(atom.length),
-    )
-    .join('');
+  let isInNewCode = false;
+  const marks = atoms.map(({ text: atom, isKept }) => {
+    if (!isKept && atom === '`') isInNewCode = !isInNewCode;
+    const isChanged = isInNewCode || (!isKept && /^[{}:`$]$/.test(atom));
+    return (isChanged ? '!' : ' ').repeat(atom.length);
+  });
+  const changed = marks.join('');
   const isKept = new Uint8Array(text.length);
   for (const { start, end } of clozesIn(text)) {
-    if (!newSigns.slice(start, end + 1).includes('!')) isKept.fill(1, start, end);
+    if (!changed.slice(start, end + 1).includes('!')) isKept.fill(1, start, end);
   }
   return isKept;
 }

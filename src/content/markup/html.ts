@@ -20,6 +20,8 @@ const INLINE = words(
 /** Their content is not prose, so it is not converted. */
 export const VERBATIM = words('pre code script style svg math textarea anki-mathjax');
 
+/** A type or a component, such as `<Button>`. */
+const COMPONENT = /^<\/?[A-Z][a-z]{2}/;
 const ALWAYS = words('br hr wbr');
 const VOID = words('col embed img input link meta source track');
 /** The elements whose end tag is optional, and the ones that they stand in. */
@@ -60,7 +62,7 @@ export function isElement(name: string): boolean {
  * "the <source> sends" or "List<Object>".
  */
 export function meantAsHtml(tags: readonly string[]): boolean[] {
-  const names = tags.map(nameOf);
+  const names = tags.map((tag) => (COMPONENT.test(tag) ? '' : nameOf(tag)));
   const isSure = tags.map((tag, index) => standsAlone(tag, names[index] ?? ''));
   const unclosed = new Map<string, number[]>();
   const paired = new Set<string>();

@@ -18,17 +18,17 @@ const FLANKS = {
   /** `*` is a product, a pointer, a wildcard and a footnote, so it takes a phrase that stands free. */
   single: {
     opens: pattern(
-      String.raw`(?:^|[\s(\["“„‘«—–¿¡${MARKS.openTag}，。：；、（「]|::|\*\/)\0[\p{L}\d"“„‘«(¿¡${MARKS.content}${MARKS.openTag}-]`,
+      String.raw`(?:^|[\s(\["“„‘«—–¿¡${MARKS.openTag}，。：；、（「]|::|\*\/|\p{L}['’])\0[\p{L}\d"“„‘«(¿¡${MARKS.content}${MARKS.openTag}-]`,
     ),
     closes: pattern(
-      String.raw`[^\s(\[/\\,=*_~^]\0(?:$|[\s.,;:!?)\]}"”“’'»—–/${MARKS.closeTag}，。：；、）」？！-])`,
+      String.raw`[^\s(\[/\\,=*_~^]\0(?!\.[a-z])(?:$|[\s.,;:!?)\]}"”“’'»—–/${MARKS.closeTag}，。：；、）」？！-])`,
     ),
   },
   /** `**` is a power, so it does not follow a term, unless it marks a part of a word. */
   double: {
     opens: pattern(
       String.raw`(?<!${LETTER}|[\d)\]\\/])\0[^\s/,;)]|\*\/\0\S|\0[${UNSPACED}]|` +
-        String.raw`(?:${LETTER}){2}\0(?:${LETTER})+\*\*(?![\d(])|` +
+        String.raw`(?:${LETTER}){2}\0(?:(?:${LETTER})+\*\*(?![\d(])|${MARKS.content})|` +
         String.raw`${LETTER}\0(?:(?:${LETTER}){2,}\*\*(?![\d(])|(?:${LETTER})+\*\*(?:${LETTER}){2})`,
     ),
     closes: pattern(String.raw`[^\s(/\\]\0(?!\d)(?<!,\0(?=\p{L}))|[${UNSPACED}]\0`),
@@ -127,7 +127,7 @@ function tagOf(token: Token, { placeholders, format }: Context): string {
 /** Between `*` or `_`, the marks of code: `char *a, char* b`, `*p = *q*`, `_my_name_`. */
 const CODE = /[;*]| = |\b(?:char|int|void|float|double|long|const)$/;
 const NAME = /^(?:\p{L}|\w*_\w*)$/u;
-const SPECIAL_NAME = /^(?:[a-z\d_]+|[A-Z\d_]+)$/;
+const SPECIAL_NAME = /^\w+$/;
 const HAS_WORD = new RegExp(`[\\p{L}${ANY_MARK}]`, 'u');
 
 /** The emphasis that the parser found, and that is more likely plain text. */

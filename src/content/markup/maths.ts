@@ -4,6 +4,7 @@ const COMMAND = /\\[a-zA-Z]{2}/;
 /** Nothing but raised and lowered parts, as in `H$^+$` and `SO$_4^{2-}$`. */
 const SCRIPTS = /^(?:\{\})?(?:[\^_](?:\{[^{}]*\}|\\[a-zA-Z]+|[+\-−*']|\d+[+-]?|\p{L}))+$/u;
 const HAS_SCRIPT = /[\p{L}\d][\^_]\{|[\p{L}\d]\^[\w+-]/u;
+const EQUATION = /^ \p{L}(?:\(\w\))? ?[=+<>] ?[\w(-]/u;
 /** Two words, or an amount and a word. */
 const PROSE = /\p{L}{2} \p{L}{2}|^[\d.,]+[kmb]?[,;.]? \(?\p{L}{2}|^[\d.,]+\P{ASCII}{0,9}\p{Lo}/iu;
 /** An amount, and then the start of the next: `$5-10$`, `$5 (4$)`. */
@@ -18,7 +19,7 @@ export function isInlineMaths(formula: string, before: string, after: string): b
   if (COMMAND.test(formula) && formula.trimStart().startsWith('\\')) return true;
   if (!startsTight || !endsTight) {
     const isPadded = !startsTight && !endsTight && !/\d$/.test(before) && !/^\w/.test(after);
-    return isPadded && (COMMAND.test(formula) || HAS_SCRIPT.test(formula));
+    return isPadded && [COMMAND, HAS_SCRIPT, EQUATION].some((sign) => sign.test(formula));
   }
   if (/^[+<>=]$/.test(formula)) return !/\w$/.test(before) && !/^\w/.test(after);
   // What ends in an operator runs on into a second price or variable: `$5-$10`, `$a+$b`.

@@ -65,16 +65,14 @@ export function spanToHtml(
     case 'code':
       return { kind: 'content', html: noted('code', codeSpan(content)) };
     case 'dollars': {
-      const formula = escapeBare(
-        content.replace(/\s+/g, (gap) => (gap.includes('\n') ? ' ' : gap)).trim(),
-      );
+      const formula = escapeBare(asTex(content));
       const html = edge === 1 ? `\\(${formula}\\)` : `\\[${formula}\\]`;
       return { kind: 'content', html: noted('maths', inMaths(html)) };
     }
     case 'typeset':
       return { kind: 'content', html: noted('escaping', inMaths(escapeAroundTags(source))) };
     case 'element': {
-      const html = isCodeElement(source) ? noted('escaping', escapeAroundTags(source)) : source;
+      const html = isCodeElement(source) ? noted('escaping', codeElement(source, edge)) : source;
       return {
         kind: /^(?:pre|style|script)$/.test(nameOf(source)) ? 'typedBlock' : 'content',
         html,
@@ -99,6 +97,13 @@ function kindOfTag(tag: string): Kind {
   return isEndTag(tag) ? 'closeTag' : 'openTag';
 }
 
+/** In TeX a bare `%` hides the rest of its line. After a number it means per cent. */
+function asTex(formula: string): string {
+  const tex = formula.trim().replace(/(?<=\d ?)%/g, '\\%');
+  const hasComment = /(?<!\\)%/.test(tex);
+  return hasComment ? tex : tex.replace(/\s+/g, (gap) => (gap.includes('\n') ? ' ' : gap));
+}
+
 /** TeX passes over a space, and Anki's editor keeps it. */
 function inMaths(html: string): string {
   return showAnswerSigns(html, (sign) => `${sign} `);
@@ -111,6 +116,12 @@ function escapeAroundTags(html: string): string {
   return parts
     .map((part, index) => (index % 2 === 1 && isHtml[index >> 1] ? part : escapeBare(part)))
     .join('');
+}
+
+function codeElement(html: string, startTagLength: number): string {
+  const end = html.lastIndexOf('/') - 1;
+  const content = escapeAroundTags(html.slice(startTagLength, end));
+  return html.slice(0, startTagLength) + content + html.slice(end);
 }
 
 function escapeCode(code: string): string {

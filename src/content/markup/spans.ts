@@ -35,6 +35,9 @@ const OPENERS = new RegExp(
 const TAG_HERE = new RegExp(`${TAG.source}|${KEPT_TAG}`, 'y');
 const UNESCAPED_DOLLAR = String.raw`(?<!(?<!\\)\\)\$`;
 const MAX_FENCE = 10;
+/** The tag itself is written as \0. */
+const NAMED_TAG =
+  /\b(?:[Tt]he|[Aa]n?|HTML) \0 (?:tag|element)\b|\bdoes \0 (?:do|mean)\b|(?<!\S)\0 (?:and|or) <\//;
 
 /** Reads from left to right, so that whatever begins first wins: a `$` in code is code. */
 export function spansIn(text: string, hasEscapes: boolean): Span[] {
@@ -51,11 +54,23 @@ export function spansIn(text: string, hasEscapes: boolean): Span[] {
 }
 
 function withoutTagsInProse(text: string, spans: Span[], isMarkdown: boolean): Span[] {
-  const tags = spans.filter(({ kind }) => kind === 'tag');
+  const named = new Set(spans.filter((span) => span.kind === 'tag' && isNamedInProse(text, span)));
+  const tags = spans.filter((span) => span.kind === 'tag' && !named.has(span));
   const isHtml = meantAsHtml(tags.map(({ start, end }) => text.slice(start, end)));
   const prose = new Set(tags.filter((_, index) => !isHtml[index]));
-  const hidesComments = isMarkdown || prose.size < tags.length;
-  return spans.filter((span) => (span.kind === 'comment' ? hidesComments : !prose.has(span)));
+  const isHtmlField = prose.size < tags.length;
+  return spans.filter((span) => {
+    // A reader sees nothing of a comment or a script, so with no other HTML they are examples.
+    if (span.kind === 'comment') return isMarkdown || isHtmlField;
+    if (text.startsWith('<script', span.start) && span.kind === 'element') return isHtmlField;
+    return !prose.has(span) && !named.has(span);
+  });
+}
+
+/** As in "the <br> tag", "What does <hr> do?" and "between <b> and </b>". */
+function isNamedInProse(text: string, { start, end }: Span): boolean {
+  const around = `${text.slice(Math.max(start - 6, 0), start)}\0${text.slice(end, end + 10)}`;
+  return text[start + 1] !== '/' && NAMED_TAG.test(around);
 }
 
 class Scanner {
