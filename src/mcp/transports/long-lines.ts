@@ -30,7 +30,8 @@ export function dropLongLines(maxBytes: number, onDropped: (id?: RequestId) => v
 
   function endLine(output: Transform): void {
     if (start === undefined) {
-      for (const piece of pieces) output.push(piece);
+      // In one piece, since the SDK copies all that it holds at each one.
+      output.push(Buffer.concat(pieces));
     } else {
       const id = (ID_AT_START.exec(start) ?? ID_AT_END.exec(Buffer.concat(pieces).toString()))?.[1];
       onDropped(id === undefined ? undefined : (JSON.parse(id) as RequestId));
