@@ -94,6 +94,18 @@ col.set_config("newCardsIgnoreReviewLimit", True)`;
     ).toBe(1);
   });
 
+  it.each([1, 2, 3, 4, 5, 6, 8, 9, 10])('with the review sort order %i', async (reviewOrder) => {
+    const options = `${withOptions({ reviewOrder })}
+for preset in col.decks.all_config():
+    preset["rev"]["perDay"] = 6
+    col.decks.update_config(preset)
+col.db.execute("update cards set due = ? - id % 5 where queue = 2", col.sched.today)`;
+
+    expect((await compare('--notes 150 --reviews 1500 --seed 8', true, options)).exactShare).toBe(
+      1,
+    );
+  });
+
   it('with other mixes, and new cards left as gathered', async () => {
     const options = withOptions({ newMix: 2, interdayLearningMix: 1, newSortOrder: 1 });
 
@@ -146,6 +158,35 @@ for name, search in [("Cram", "deck:History"), ("Science::Cram", "deck:Science")
     ]);
   }
 });
+
+it.each([
+  [7, '--fsrs'],
+  [11, '--fsrs'],
+  [5, '--fsrs'],
+  [12, ''],
+])(
+  "over classic AnkiConnect, the rough order %i %s picks nearly Anki's cards",
+  async (reviewOrder, fsrs) => {
+    const file = await generateCollection(`--notes 600 --reviews 6000 --seed 7 ${fsrs}`.trim());
+    const backlog = `
+for preset in col.decks.all_config():
+    preset["rev"]["perDay"] = 10
+    col.decks.update_config(preset)
+col.db.execute("update cards set due = ? - id * 7919 % 31 where queue = 2", col.sched.today)`;
+    const { History } = await withLibrary(
+      file,
+      STILL + withOptions({ reviewOrder }) + backlog + ANKIS_QUEUES,
+    );
+    const client = await connect({
+      ANKI_CONNECT_URL: (await TestAnki.start({ file, classic: true })).url,
+    });
+
+    const { ids } = await wholeQueue(client, 'History', false);
+
+    expect(ids.length).toBeGreaterThanOrEqual(10);
+    expect(ids.filter((id) => !History.seen.includes(id)).length).toBeLessThanOrEqual(2);
+  },
+);
 
 describe('with sort options that the classic recipe does not follow', () => {
   const generator = '--notes 600 --reviews 4000 --seed 7 --fsrs';

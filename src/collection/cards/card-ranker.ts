@@ -88,21 +88,28 @@ export class CardRanker {
 
   /**
    * Batches of rising value, each twice as large as the last. It gives each card a rank, which is equal only
-   * for equal values. Cards without a value come first.
+   * for equal values. Cards without a value come first. `descending` turns all this round.
    */
   async *rising(
     ids: number[],
     name: MeasureName,
     first: number,
+    descending = false,
   ): AsyncGenerator<Map<number, number>> {
     const measure = MEASURES[name];
     let bands = await this.split({ ...measure, ids }, measure);
     const measured = lowerEnds(bands);
     const others = ids.filter((id) => !measured.has(id));
     if (others.length > 0) bands.unshift({ from: measure.from - 1, to: measure.from, ids: others });
+    if (descending) bands.reverse();
 
     for (let size = first; bands.length > 0; size *= 2) {
-      bands = await this.narrow(bands, measure, ({ ids }, place) => ids.length > 1 && place < size);
+      bands = await this.narrow(
+        bands,
+        measure,
+        ({ ids }, place) => ids.length > 1 && place < size,
+        descending,
+      );
       let place = 0;
       const last = bands.findIndex(({ ids }) => (place += ids.length) >= size);
       yield lowerEnds(bands.splice(0, last + 1 || bands.length));

@@ -9,12 +9,13 @@ import { DueReviews } from './due-reviews';
 import { type Candidate, type DeckRules, Gatherer } from './gatherer';
 import { lowestFirst } from './lowest-first';
 import { byDueDay, byDueTime, byPosition, mix } from './order';
+import { BY_DUE_DATE, reviewOrderOf } from './review-orders';
 
 const NewSort = { byTemplate: 0, asGathered: 1 } as const;
 
 /**
  * Anki's queue, worked out from searches and the deck list, since classic AnkiConnect shows the
- * real one only in the user's own window. It follows the default sort and gather options.
+ * real one only in the user's own window. For new cards it follows the default options.
  */
 @Injectable()
 export class ClassicQueue implements QueueSource {
@@ -51,18 +52,36 @@ export class ClassicQueue implements QueueSource {
     const gatherer = new Gatherer(new Map(rules));
     const hasFiltered = configs.some(({ dyn }) => dyn);
 
-    timed.forEach((card) => gatherer.meet(card));
-    gatherer.offer(
-      byDueDay(inLearning.filter(({ queue }) => queue === dayLearning)),
-      'dayLearning',
+    const order = await reviewOrderOf(
+      config.reviewOrder,
+      async () => (await this.cards.among(dueIds, 'prop:s>0')).size > 0,
     );
+    const deckNames = family.map(({ name }) => name);
+    const gather = async (ids: number[], kind: 'review' | 'dayLearning'): Promise<void> => {
+      const room = (): number => gatherer.room(root.name, kind);
+      if (room() <= 0) return;
+      const request = { order, deckNames, wanted: room(), withNotes: gatherer.buries };
+      for await (const batch of this.reviews.inOrder(ids, request)) {
+        gatherer.offer(batch, kind);
+        if (room() <= 0) return;
+      }
+    };
+
+    timed.forEach((card) => gatherer.meet(card));
+    const interday = inLearning.filter(({ queue }) => queue === dayLearning);
+    // These cards are read already, so the usual order costs no request.
+    if (order === BY_DUE_DATE) gatherer.offer(byDueDay(interday), 'dayLearning');
+    else
+      await gather(
+        interday.map(({ cardId }) => cardId),
+        'dayLearning',
+      );
     // A filtered deck gives its cards a `due` before all others.
     gatherer.offer(byDueDay(inLearning.filter(({ queue }) => queue === review)), 'review');
     const met = new Set(learningIds);
-    await this.gatherReviews(
+    await gather(
       dueIds.filter((id) => !met.has(id)),
-      root,
-      gatherer,
+      'review',
     );
     const filled = family.filter((deck) => statsOf(deck).total_in_deck > 0);
     if (includeNew) await this.gatherNew(filled, gatherer, hasFiltered);
@@ -79,7 +98,7 @@ export class ClassicQueue implements QueueSource {
 
     const dated = [...taken.review, ...taken.dayLearning];
     const followsOptions =
-      (config.reviewOrder === 0 || dated.length === 0) &&
+      (!order.isRough || dated.length === 0) &&
       (taken.new.length === 0 ||
         (config.newGatherPriority === 0 && config.newSortOrder <= NewSort.asGathered));
     // The deck list ignores burying. Room that it frees goes to later kinds, up to limits we cannot see.
@@ -103,15 +122,6 @@ export class ClassicQueue implements QueueSource {
       exact:
         followsOptions && limitsHold && !hasFiltered && dated.every(({ mod }) => mod !== undefined),
     };
-  }
-
-  private async gatherReviews(ids: number[], root: Deck, gatherer: Gatherer): Promise<void> {
-    const room = (): number => gatherer.room(root.name, 'review');
-    if (room() <= 0) return;
-    for await (const batch of this.reviews.inOrder(ids, room(), gatherer.buries)) {
-      gatherer.offer(batch, 'review');
-      if (room() <= 0) return;
-    }
   }
 
   /** Deck by deck, by position. Searches see a filtered deck's cards by their old ones, so cannot narrow them. */

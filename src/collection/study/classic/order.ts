@@ -17,11 +17,21 @@ function tieBreak({ cardId, mod = 0 }: Candidate): bigint {
   return BigInt.asIntN(64, hash);
 }
 
-export function byDueDay(cards: readonly Candidate[]): Candidate[] {
+export function byKeys(
+  cards: readonly Candidate[],
+  keysOf: (card: Candidate) => number[],
+): Candidate[] {
   return cards
-    .map((card) => ({ card, hash: tieBreak(card) }))
-    .sort((a, b) => a.card.due - b.card.due || (a.hash < b.hash ? -1 : 1))
+    .map((card) => ({ card, keys: keysOf(card), hash: tieBreak(card) }))
+    .sort((a, b) => {
+      const difference = a.keys.map((key, index) => key - (b.keys[index] ?? 0)).find(Boolean);
+      return difference ?? (a.hash < b.hash ? -1 : 1);
+    })
     .map(({ card }) => card);
+}
+
+export function byDueDay(cards: readonly Candidate[]): Candidate[] {
+  return byKeys(cards, ({ due }) => [due]);
 }
 
 export function byPosition(cards: readonly CardValues[]): CardValues[] {
