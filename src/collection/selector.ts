@@ -80,7 +80,7 @@ export class Selector {
   }
 
   /** Note ids that were given as cards pass only if they mean the same cards either way. */
-  private async refuseNoteIds(ids: number[]): Promise<void> {
+  async refuseNoteIds(ids: number[]): Promise<void> {
     if (!this.shown.areNot('card', ids)) return;
     const notes = await this.noteReader.read(ids);
     if (

@@ -264,6 +264,17 @@ onEachBackend((t) => {
       });
     });
 
+    it('refuses the id of a note that has several cards', async () => {
+      const { noteId } = await t.anki.add('Deck', 'a', 'Basic (and reversed card)');
+      await t.client.call('findNotes', { query: 'deck:Deck' });
+
+      for (const [tool, more] of [
+        ['rate_card', { rating: 3 }],
+        ['present_card', {}],
+      ] as const)
+        expect((await t.refuses(tool, { card_id: noteId, ...more })).error).toContain('note ids');
+    });
+
     it('refuses a version that no view was given', async () => {
       const { cardId } = await t.anki.add('Deck', 'a');
 

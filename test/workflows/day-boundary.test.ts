@@ -17,7 +17,7 @@ describe.each([true, false])("dates are in Anki's own day (classic: %s)", (class
   ])('at %i:00 with a rollover at %i:00, it is %s', async (hour, rollover, day) => {
     const TZ = zoneWhereItIs(hour);
     const file = await generateCollection(
-      `--notes 300 --reviews 3000 --seed 1 --rollover ${rollover}`,
+      `--notes 300 --reviews 3000 --seed 1 --seed 1 --rollover ${rollover}`,
       { TZ },
     );
     const anki = await TestAnki.start({ file, classic, env: { TZ } });
@@ -33,7 +33,12 @@ describe.each([true, false])("dates are in Anki's own day (classic: %s)", (class
   });
 
   it.each([
-    ['years of reviews', 10, 15, (TZ) => generateCollection('--notes 300 --reviews 3000', { TZ })],
+    [
+      'years of reviews',
+      10,
+      15,
+      (TZ) => generateCollection('--notes 300 --reviews 3000 --seed 1', { TZ }),
+    ],
     ['one review', 10, 23, async () => scratchCollection()],
     ['one review', 2, 1, async () => scratchCollection()],
   ])(

@@ -33,11 +33,12 @@ export const WINDOW_ACTIONS = {
     'read',
     z.object({
       cardId: z.number(),
-      deckName: z.string(),
       buttons: z.array(z.number()),
       nextReviews: z.array(z.string()).default([]),
     }),
   ),
+  /** With no notes it changes nothing, and makes Anki's windows load what they show anew. */
+  replaceTags: takes<{ notes: []; tag_to_replace: ''; replace_with_tag: '' }>()('study', ignored),
   guiShowQuestion: takes()('study', yesOrNo),
   guiShowAnswer: takes()('study', yesOrNo),
   guiAnswerCard: takes<{ ease: number }>()('study', yesOrNo),

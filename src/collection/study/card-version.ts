@@ -23,20 +23,14 @@ const REASONS = {
 };
 export type Obstacle = keyof typeof REASONS;
 
-/** The review view words `obstacle` for a person. */
-export class CannotRate extends Failure {
-  constructor(
-    cardId: number,
-    readonly obstacle: Obstacle,
-  ) {
-    super(
-      obstacle === 'deleted' ? 'notFound' : 'conflict',
-      `Card ${cardId} ${REASONS[obstacle]}, so this rating was not recorded.`,
-      obstacle === 'edited' || obstacle === 'rescheduled'
-        ? 'Show the user the card as it is now with present_card, then rate it.'
-        : 'get_due_cards gives the cards that can be rated now.',
-    );
-  }
+export function cannotRate(cardId: number, obstacle: Obstacle): Failure {
+  return new Failure(
+    obstacle === 'deleted' ? 'notFound' : 'conflict',
+    `Card ${cardId} ${REASONS[obstacle]}, so this rating was not recorded.`,
+    obstacle === 'edited' || obstacle === 'rescheduled'
+      ? 'Show the user the card as it is now with present_card, then rate it.'
+      : 'get_due_cards gives the cards that can be rated now.',
+  );
 }
 
 export function versionOf({ type, reps, queue, due, fields }: CardInfo): CardVersion {

@@ -7,13 +7,14 @@ import { pageOf, type Paging } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
 import { DeckReader, type DueCounts } from '../decks/deck-reader';
 import { type Deck, isWithin } from '../decks/deck-tree';
+import { Selector } from '../selector';
 import type { RatingChange, Seen } from '../write/change';
 import { afterWrite } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import type { AnkiDay } from './anki-day';
 import { Calendar } from './calendar';
 import { CardViewer, type ListedCard } from './card-viewer';
-import { type OnScreen, StaleReviewer } from './classic/stale-reviewer';
+import { StaleReviewer } from './classic/stale-reviewer';
 import { Queues } from './queues';
 import { RatingGuard } from './rating-guard';
 import { type Rated, Ratings } from './ratings';
@@ -64,7 +65,7 @@ interface Lookahead {
 interface ReadAlong {
   today: Promise<AnkiDay | Failure>;
   counts?: Promise<DueCounts | Failure>;
-  onScreen?: Promise<OnScreen | undefined>;
+  onScreen?: Promise<number | undefined>;
 }
 
 @Injectable()
@@ -79,6 +80,7 @@ export class Quiz {
     private readonly calendar: Calendar,
     private readonly cards: CardReader,
     private readonly decks: DeckReader,
+    private readonly selector: Selector,
     private readonly road: WriteRoad,
     private readonly shownCards: ShownCards,
     private readonly reviewer: StaleReviewer,
@@ -131,6 +133,11 @@ export class Quiz {
     return this.list(await this.cards.find(`${within} ${STATE_QUERIES[state]}`), request);
   }
 
+  async present(cardId: number, withAnswer: boolean): ReturnType<CardViewer['present']> {
+    await this.selector.refuseNoteIds([cardId]);
+    return this.viewer.present(cardId, withAnswer);
+  }
+
   /** The card that would come next if this one were rated now. */
   following(cardId: number): number | undefined {
     const entries = this.rounds.of(cardId)?.entries();
@@ -141,6 +148,7 @@ export class Quiz {
   async rate(request: RateRequest): Promise<Rated & Partial<Continuation>> {
     const { cardId, rating } = request;
     const isChat = !request.version;
+    if (isChat) await this.selector.refuseNoteIds([cardId]);
     const remembered = isChat ? this.shownCards.of(cardId) : {};
     const version = request.version ?? remembered.version;
     const milliseconds = request.milliseconds ?? remembered.milliseconds;

@@ -8,7 +8,7 @@ import { unknownIds } from '../unknown-ids';
 import type { RatingChange, Seen } from '../write/change';
 import { afterWrite } from '../write/report';
 import type { AnkiDay } from './anki-day';
-import { CannotRate, type CardVersion, type Obstacle, obstacleTo } from './card-version';
+import { cannotRate, type CardVersion, type Obstacle, obstacleTo } from './card-version';
 import type { Showing } from './shown-cards';
 
 const RATING_NAMES = ['Again', 'Hard', 'Good', 'Easy'];
@@ -53,8 +53,8 @@ export class Ratings {
   /** The card, or a failure that says why it cannot be studied now. */
   async studyable(cardId: number, shown?: CardVersion): Promise<CardInfo> {
     const { card, obstacle } = await this.inspect(cardId, shown);
-    if (!card) throw shown ? new CannotRate(cardId, 'deleted') : unknownIds('card', [cardId]);
-    if (obstacle) throw new CannotRate(cardId, obstacle);
+    if (!card) throw shown ? cannotRate(cardId, 'deleted') : unknownIds('card', [cardId]);
+    if (obstacle) throw cannotRate(cardId, obstacle);
     return card;
   }
 

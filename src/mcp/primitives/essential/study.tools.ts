@@ -1,8 +1,7 @@
 import { McpController } from '@rekog/mcp-nest';
 import { z } from 'zod';
 import { DAY_MS } from '@/collection/study/anki-day';
-import { CannotRate, parseVersion } from '@/collection/study/card-version';
-import { CardViewer } from '@/collection/study/card-viewer';
+import { parseVersion } from '@/collection/study/card-version';
 import { Quiz } from '@/collection/study/quiz';
 import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
 
@@ -114,15 +113,11 @@ const rateCard = declareTool({
     next: listedCard.nullable().optional(),
     counts: counts.optional(),
   },
-  failureKeys: (failure) => (failure instanceof CannotRate ? { obstacle: failure.obstacle } : {}),
 });
 
 @McpController()
 export class StudyTools {
-  constructor(
-    private readonly quiz: Quiz,
-    private readonly viewer: CardViewer,
-  ) {}
+  constructor(private readonly quiz: Quiz) {}
 
   @AnkiTool(getDueCards)
   start(input: Input<typeof getDueCards>): Output<typeof getDueCards> {
@@ -141,7 +136,7 @@ export class StudyTools {
 
   @AnkiTool(presentCard)
   present({ card_id, show_answer }: Input<typeof presentCard>): Output<typeof presentCard> {
-    return this.viewer.present(card_id, show_answer);
+    return this.quiz.present(card_id, show_answer);
   }
 
   @AnkiTool(rateCard)
