@@ -1,8 +1,7 @@
-import { escapeAttribute } from 'entities';
+import { decodeHTMLStrict, escapeAttribute } from 'entities';
 import { unique } from '@/core/lists';
 import { LATEX_NOTICE, PLAY_TAG, type RenderedCard, soundsOf, TYPE_TAG } from './card-sides';
 import { deletedTexts } from './cloze';
-import { readableText } from './readable';
 
 export interface TypeIn {
   expected: string;
@@ -42,10 +41,17 @@ function typeInOf({ question, fields, ord }: RenderedCard): TypeIn | undefined {
   const [tag] = question.matchAll(TYPE_TAG);
   const filters = tag?.[1]?.split(':') ?? [];
   const field = fields[filters.pop() ?? '']?.value ?? '';
-  const html = filters.includes('cloze') ? unique(deletedTexts(field, ord + 1)).join(', ') : field;
-  const expected = readableText(html)
-    .replace(/\[(image|sound)\b[^\]]*\]/g, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+  const deleted = deletedTexts(field, ord + 1);
+  const cloze = unique(deleted).length === 1 ? deleted.slice(0, 1) : deleted;
+  const expected = textToType(filters.includes('cloze') ? cloze.join(', ') : field);
   return expected ? { expected, ignoresAccents: filters.includes('nc') } : undefined;
+}
+
+/** Anki does not parse the field for this: all from a `<` to the next `>` goes, so `x<sup>2</sup>` is `x2`. */
+function textToType(field: string): string {
+  const bare = field
+    .replace(/\[sound:[^\]]+\]|\[anki:tts\b.*?\[\/anki:tts\]/gs, '')
+    .replace(/(?:<br\s?\/?>|<\/?div>|\n)+/gi, ' ')
+    .replace(/<(style|script).*?<\/\1>|<!--.*?-->|<[^>]*>/gis, '');
+  return decodeHTMLStrict(bare).replaceAll('\u00a0', ' ').trim();
 }

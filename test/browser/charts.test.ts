@@ -56,16 +56,35 @@ onEachBackend((t) => {
     expect(await chat.style('body', 'background-color')).toBe('rgb(31, 32, 35)');
     expect(await chat.width()).toBe(360);
 
-    const cells = () => view.locator('[aria-label=cell] rect').count();
-    expect(await cells()).toBeLessThan(200);
+    await chat.sees('Past 30 days: 75% young');
+
+    const calendar = view.getByRole('img', { name: 'Review calendar' });
+    expect(await calendar.locator('[aria-label=cell] rect').count()).toBeGreaterThan(364);
+    expect(await calendar.locator('svg').count()).toBe(2);
     await page.setViewportSize({ width: 760, height: 1500 });
-    await eventually(async () => expect(await cells()).toBeGreaterThan(364));
+    await eventually(async () => expect(await calendar.locator('svg').count()).toBe(1));
 
     await chat.button('Rewrite').press('Enter');
     await chat.button('Sent').waitFor();
     expect(chat.messages).toEqual([
       expect.stringMatching(new RegExp(`3 times.*${notes[0]!.noteId}.*Hard <one>`, 's')),
     ]);
+  });
+
+  it('at 360 px no deck name and no hard card is cut off', async () => {
+    const deck = 'Medicine::Second year::Cardiovascular pharmacology::Antiarrhythmics';
+    const front = 'Which class of antiarrhythmic drugs prolongs the QT interval the most?';
+    const { cardId } = await t.anki.add(deck, front);
+    await t.anki.setCard(cardId, { lapses: 3, reps: 9 });
+
+    for (const tool of ['studyReport', 'reviewInChat']) {
+      const chat = await Chat.open(t.client, tool, { deck }, { width: 360 });
+      await chat.sees(front);
+      const cutOff = await chat.view
+        .locator('h1, p')
+        .evaluateAll((all) => all.filter((text) => text.scrollWidth > text.clientWidth).length);
+      expect([cutOff, await chat.width()]).toEqual([0, 360]);
+    }
   });
 
   it('the charts say that a deck is unknown, has no cards, or has no reviews', async () => {

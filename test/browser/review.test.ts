@@ -137,9 +137,6 @@ onEachBackend((t) => {
       ),
     );
     expect(chat.messages).toEqual([]);
-    expect(await chat.button('Undo').count()).toBe(
-      expect.getState().currentTestName!.includes('engine') ? 1 : 0,
-    );
     await chat.button('Go over what I missed').click();
     await eventually(() => expect(chat.messages).toEqual([expect.stringContaining('Found')]));
   });

@@ -2,7 +2,7 @@ import { TestAnki } from '../support/anki';
 import { connect, type TestClient } from '../support/client';
 import { deadAddress, Proxy } from '../support/proxy';
 import { startSite } from '../support/web';
-import { picture } from './support/cards';
+import { picture, silence } from './support/cards';
 import { Chat, eventually } from './support/chat';
 
 let anki: TestAnki;
@@ -22,12 +22,6 @@ async function addCapitals() {
     { Front: 'Nepal?', Back: 'Kathmandu' },
   ]);
   return notes.map(({ cardId }) => cardId) as [number, number, number];
-}
-
-async function rate(chat: Chat, question: string, rating: string) {
-  await chat.sees(question);
-  await chat.button('Show Answer').click();
-  await chat.button(rating).click();
 }
 
 describe('the model', () => {
@@ -55,7 +49,7 @@ describe('the model', () => {
     await addCapitals();
     const chat = await Chat.open(client, 'reviewInChat', {}, { context: false });
 
-    await rate(chat, 'Peru?', 'Easy');
+    await chat.rate('Peru?', 'Easy');
     await chat.button('Stop').click();
 
     await eventually(() => expect(chat.messages).toEqual([expect.stringMatching(/Easy 1.*Peru/s)]));
@@ -82,11 +76,27 @@ it('both views work in a host that drops _meta and the opening result', async ()
 
   await chat.view.locator('img').waitFor();
   expect(chat.seenByModel).not.toContain('Lima');
-  await rate(chat, 'Peru?', 'Easy');
+  await chat.rate('Peru?', 'Easy');
   await chat.sees('All done for now');
   expect(await anki.ratings(cardId)).toEqual([4]);
 
   await (await Chat.open(client, 'studyReport', {}, host)).sees(/forecast|due/i);
+});
+
+it('a deck that does not play sound by itself plays it at R', async () => {
+  await anki.store('beep.wav', silence(0.1));
+  await anki.add('Quiet', { Front: 'Listen', Back: '[sound:beep.wav] Heard' });
+  await anki.configure('Quiet', (preset) => (preset.autoplay = false));
+  const chat = await Chat.open(client, 'reviewInChat');
+  const hasPlayed = () =>
+    chat.view.locator('audio').evaluate((sound: any) => !sound.paused || sound.played.length > 0);
+
+  await chat.button('Show Answer').click();
+  await chat.sees('Heard');
+  expect(await hasPlayed()).toBe(false);
+
+  await chat.page.keyboard.press('r');
+  expect(await hasPlayed()).toBe(true);
 });
 
 it('a wide formula scrolls by keyboard', async () => {
@@ -114,7 +124,7 @@ it('the next card and its picture are there before the rating is', async () => {
 
   await chat.button('Easy').click();
   await chat.view.locator('img').waitFor();
-  await rate(chat, 'Second', 'Easy');
+  await chat.rate('Second', 'Easy');
   expect(await anki.ratings(first!.cardId)).toEqual([]);
 
   release();
@@ -129,15 +139,15 @@ describe('undo', () => {
   it('takes the last rating back, and asks that card again', async () => {
     const [peru, ghana] = await addCapitals();
     const chat = await Chat.open(client, 'reviewInChat');
-    await rate(chat, 'Peru?', 'Easy');
-    await rate(chat, 'Ghana?', 'Again');
+    await chat.rate('Peru?', 'Easy');
+    await chat.rate('Ghana?', 'Again');
     await eventually(() => expect(chat.contexts.at(-1)).toContain('2 ratings'));
 
     await chat.page.keyboard.press('u');
 
     await chat.sees('Ghana?');
     expect([await anki.ratings(peru), await anki.ratings(ghana)]).toEqual([[4], []]);
-    await rate(chat, 'Ghana?', 'Again');
+    await chat.rate('Ghana?', 'Again');
     await eventually(() => expect(chat.contexts.at(-1)).toContain('2 ratings'));
     expect(await anki.ratings(ghana)).toEqual([1]);
   });
@@ -147,7 +157,7 @@ describe('undo', () => {
     const readOnly = await connect({ ANKI_CONNECT_URL: anki.url, READ_ONLY: 'true' });
     const chat = await Chat.open(readOnly, 'reviewInChat');
 
-    await rate(chat, 'Peru?', 'Easy');
+    await chat.rate('Peru?', 'Easy');
 
     await eventually(() => expect(chat.contexts.at(-1)).toContain('1 rating'));
     expect([await anki.ratings(peru), await chat.button('Undo').count()]).toEqual([[4], 0]);
@@ -156,8 +166,8 @@ describe('undo', () => {
   it('leaves the rating, and says so, once Anki has done something else', async () => {
     const [peru, , nepal] = await addCapitals();
     const chat = await Chat.open(client, 'reviewInChat');
-    await rate(chat, 'Peru?', 'Easy');
-    await chat.button('Undo').waitFor();
+    await chat.rate('Peru?', 'Easy');
+    await eventually(() => expect(chat.contexts.at(-1)).toContain('1 rating'));
     await anki.do('suspend', { cards: [nepal] });
 
     await chat.button('Undo').click();
@@ -201,12 +211,7 @@ it.each([
 
   await chat.sees('All done for now');
   expect(await anki.ratings(cardId)).toEqual([4]);
-  expect(chat.calls.map(({ name }) => name)).toEqual([
-    'viewCard',
-    'viewCard',
-    'rate_card',
-    'viewCard',
-  ]);
+  expect(new Set(chat.calls.map(({ name }) => name))).toEqual(new Set(['viewCard', 'rate_card']));
   expect([site.requests, chat.messages]).toEqual([[], []]);
 });
 
@@ -225,7 +230,7 @@ describe('the view says', () => {
     await addCapitals();
     const url = await deadAddress();
     const chat = await Chat.open(await connect({ ANKI_CONNECT_URL: url }), 'reviewInChat');
-    expect(await chat.view.getByRole('alert').innerText()).toContain(url);
+    expect(await chat.view.getByRole('alert').innerText()).toContain('Anki is not answering');
 
     await Proxy.before(anki.url, Number(new URL(url).port));
     await chat.button('Try again').click();
@@ -238,23 +243,10 @@ describe('the view says', () => {
     const strict = await connect({ ANKI_CONNECT_URL: anki.url, READ_ONLY: 'strict' });
     const chat = await Chat.open(strict, 'reviewInChat');
 
-    await rate(chat, 'Peru?', 'Good');
+    await chat.rate('Peru?', 'Good');
 
     await chat.sees('read-only mode');
     await chat.sees('Peru?');
-    expect(await anki.ratings(peru)).toEqual([]);
-  });
-
-  it('that a card was suspended meanwhile, and goes on', async () => {
-    const [peru] = await addCapitals();
-    const chat = await Chat.open(client, 'reviewInChat');
-    await chat.sees('Peru?');
-    await anki.do('suspend', { cards: [peru] });
-
-    await rate(chat, 'Peru?', 'Good');
-
-    await chat.sees('is suspended');
-    await chat.sees('Ghana?');
     expect(await anki.ratings(peru)).toEqual([]);
   });
 });

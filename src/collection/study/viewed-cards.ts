@@ -2,13 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { Capabilities } from '@/anki/capabilities';
 import type { CardInfo } from '@/anki/replies';
 import { type CardPage, cardPageOf } from '@/content/card-page';
-import { sidesOf } from '@/content/card-sides';
+import { playsSound, sidesOf } from '@/content/card-sides';
 import { existingName } from '@/content/media-names';
 import { mediaTypeOf } from '@/content/media-type';
-import { Failure, invalid } from '@/core/failure';
+import { Failure } from '@/core/failure';
 import { CardReader } from '../cards/card-reader';
 import { stageOf } from '../cards/card-state';
-import type { DueCounts } from '../decks/deck-reader';
+import { DeckReader, type DueCounts } from '../decks/deck-reader';
 import { MediaReader } from '../media/media-reader';
 import { buttonsOf, CardViewer, type ListedCard } from './card-viewer';
 import { type CardVersion, formatVersion, type Obstacle, versionOf } from './card-version';
@@ -31,6 +31,8 @@ export interface ViewedCard extends CardPage {
   queue: keyof DueCounts;
   /** The interval behind each rating. Older add-ons give none. */
   buttons: string[];
+  /** The deck's audio options. */
+  sound: { autoplays: boolean; replaysQuestion: boolean };
   /** The sides as plain text, for the model. */
   front: string;
   back: string;
@@ -68,6 +70,7 @@ export class ViewedCards {
     private readonly quiz: Quiz,
     private readonly ratings: Ratings,
     private readonly cards: CardReader,
+    private readonly decks: DeckReader,
     private readonly viewer: CardViewer,
     private readonly media: MediaReader,
     private readonly capabilities: Capabilities,
@@ -104,14 +107,14 @@ export class ViewedCards {
       obstacle,
       lastRating: obstacle === 'rated' ? logOf(cardId).at(-1)?.ease : undefined,
       current: canBeStudied ? await this.deal(card) : undefined,
-      card: next && (await this.deal(next)),
+      // The rating may bury a sibling.
+      card: next && next.note !== card?.note ? await this.deal(next) : undefined,
     };
   }
 
   async file(name: string, part: number): Promise<FilePart> {
-    const bytes = await this.media.bytes(existingName(name));
+    const bytes = await this.media.bytes(existingName(name), MAX_FILE_BYTES);
     if (!bytes) throw new Failure('notFound', `${name} is missing from the collection's media.`);
-    if (bytes.length > MAX_FILE_BYTES) throw invalid(`${name} is over a view's limit of 10 MB.`);
     return {
       mimeType: (await mediaTypeOf(bytes, name))?.mime ?? 'application/octet-stream',
       data: bytes.toString('base64', part * PART_BYTES, (part + 1) * PART_BYTES),
@@ -126,7 +129,10 @@ export class ViewedCards {
 
   private async deal(card: CardInfo): Promise<ViewedCard> {
     const { cardId, deckName, ord } = card;
-    const template = await this.viewer.templateForSounds(card);
+    const [template, options] = await Promise.all([
+      this.viewer.templateForSounds(card),
+      playsSound(card) ? this.decks.config({ name: deckName }) : undefined,
+    ]);
     const { front, back } = sidesOf(card, template);
     const stage = stageOf(card);
     return {
@@ -137,6 +143,10 @@ export class ViewedCards {
       ord,
       queue: stage === 'relearning' ? 'learning' : stage,
       buttons: buttonsOf(card),
+      sound: {
+        autoplays: options?.autoplay !== false,
+        replaysQuestion: options?.replayq !== false,
+      },
       front: front.text,
       back: back.text,
     };

@@ -7,12 +7,16 @@ import { Chart } from './chart';
 import { Hardest } from './hardest';
 import { calendar, dayLabel, forecastBars, retentionLine } from './plots';
 
+const YEAR_DAYS = 365;
+
 const total = (items: { count: number }[]): number =>
   items.reduce((sum, { count }) => sum + count, 0);
 
 export function Dashboard({ report, history }: { report: Report; history: PastYear }): VNode {
   const { forecast, backlog, trueRetention } = report;
-  const { days, weeks, states } = history;
+  const { weeks, states } = history;
+  const days = history.days.slice(-YEAR_DAYS);
+  const period = counted(forecast.length, 'day');
   const cards = Object.values(states).reduce((sum, count) => sum + count);
   const studied = days.filter(({ count }) => count > 0);
   const ages = (['young', 'mature'] as const).flatMap((age) =>
@@ -36,14 +40,14 @@ export function Dashboard({ report, history }: { report: Report; history: PastYe
         title="Review calendar"
         summary={`${counted(total(days), 'review')} on ${counted(studied.length, 'day')} in the past year`}
         empty="No reviews in the past year."
-        plot={(width) => calendar(days, width)}
+        plot={(width) => calendar(history.days, width)}
         columns={['Day', 'Reviews']}
         rows={studied.map(({ date, count }) => [dayLabel(date), count]).reverse()}
       />
       <div class="pair">
         <Chart
           title="Forecast"
-          summary={`${total(forecast).toLocaleString('en')} due in ${counted(forecast.length, 'day')}, ${backlog.toLocaleString('en')} overdue`}
+          summary={`${total(forecast).toLocaleString('en')} due in the next ${period}, ${backlog.toLocaleString('en')} overdue`}
           empty="No reviews are coming up."
           plot={(width) => forecastBars(forecast, width)}
           columns={['Day', 'Cards due']}
@@ -51,7 +55,7 @@ export function Dashboard({ report, history }: { report: Report; history: PastYe
         />
         <Chart
           title="Retention by week"
-          summary={ages.length > 0 ? `Now ${ages.join(', ')}` : 'No recent reviews'}
+          summary={`Past ${period}: ${ages.join(', ') || 'no reviews'}`}
           empty="It shows once cards come back after a day or more."
           plot={(width) => retentionLine(weeks, width)}
           columns={['Week to', 'Retention']}

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Report } from '@/collection/stats/study-report';
-import { messageOf, say } from '../shared/host';
+import { say } from '../shared/host';
 import { Icon } from '../shared/parts';
+import { messageOf } from '../shared/refusal';
 import { counted, quote, QUOTES_ARE_DATA } from '../shared/words';
 
 type HardCard = Report['hardest'][number];

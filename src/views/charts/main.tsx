@@ -1,8 +1,9 @@
 import { render, type VNode } from 'preact';
 import type { PastYear } from '@/collection/stats/study-history';
 import type { Report } from '@/collection/stats/study-report';
-import { call, dataOf, fetchData, messageOf, open, type Opening } from '../shared/host';
+import { call, dataOf, fetchData, open, type Opening } from '../shared/host';
 import { Failed, Loading } from '../shared/parts';
+import { messageOf } from '../shared/refusal';
 import styles from './charts.css';
 import { Dashboard } from './dashboard';
 
@@ -17,9 +18,12 @@ async function load(opening: Opening): Promise<void> {
   draw(LOADING);
   try {
     const history = await fetchData<PastYear>('viewCharts', { deck });
-    const given = opening.result && dataOf<Report>(opening.result);
+    const { result } = opening;
+    const given = result && !result.isError && dataOf<Report>(result);
     // A host replays the opening result when an old chat is opened.
-    const isCurrent = given && given.today.date === history.days.at(-1)?.date;
+    const today = history.days.at(-1);
+    const isCurrent =
+      given && given.today.date === today?.date && given.today.reviews === today.count;
     const report = isCurrent ? given : await call<Report>('studyReport', input);
     draw(<Dashboard report={report} history={history} />);
   } catch (error) {

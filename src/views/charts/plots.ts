@@ -17,7 +17,9 @@ type Day = PastYear['days'][number];
 type Week = PastYear['weeks'][number];
 
 const DAY_MS = 86_400_000;
-const SMALLEST_CELL = 12;
+const YEAR_WEEKS = 53;
+const SMALLEST_CELL = 9;
+const CALENDAR_MARGINS = { marginTop: 18, marginRight: 0, marginBottom: 0, marginLeft: 30 };
 const WEEKDAYS = ['Mon', '', 'Wed', '', 'Fri', '', ''];
 const SHADES = [30, 52, 76, 100].map(
   (share) => `color-mix(in srgb, var(--green) ${share}%, var(--page))`,
@@ -32,26 +34,46 @@ const format = (date: Date | string, parts: Intl.DateTimeFormatOptions): string 
 
 export const dayLabel = (date: string): string => format(date, { dateStyle: 'medium' });
 
-/** As many weeks as fit, up to today. Each shade holds a quarter of the days with reviews. */
+/** The year up to today, in as many bands as the width needs. Each shade holds a quarter of the days with reviews. */
 export function calendar(days: Day[], width: number): Element {
-  const margins = { marginTop: 18, marginRight: 0, marginBottom: 0, marginLeft: 30 };
-  const room = width - margins.marginLeft;
-  const weeks = Math.min(53, Math.floor(room / SMALLEST_CELL));
-  const weekday = (day: Day): number => (dateOf(day).getUTCDay() + 6) % 7;
-  const thisWeek = weekday(days.at(-1) as Day) + 1;
-  const shown = days
-    .slice(-(weeks - 1) * 7 - thisWeek)
-    .map((day, index) => ({ ...day, week: Math.floor(index / 7), weekday: index % 7 }));
+  const room = width - CALENDAR_MARGINS.marginLeft;
+  const thisWeek = ((dateOf(days.at(-1) as Day).getUTCDay() + 6) % 7) + 1;
+  const year = days.slice(-(YEAR_WEEKS - 1) * 7 - thisWeek);
+  const bands = Math.ceil((YEAR_WEEKS * SMALLEST_CELL) / Math.max(room, 100));
+  const weeks = Math.ceil(YEAR_WEEKS / bands);
   const counts = days.flatMap(({ count }) => count || []).sort((a, b) => a - b);
   const shade = ({ count }: Day): string =>
     SHADES[Math.ceil(((counts.lastIndexOf(count) + 1) / counts.length) * SHADES.length) - 1] ??
     'var(--empty)';
 
+  const whole = document.createElement('div');
+  for (let start = 0; start < year.length; start += weeks * 7)
+    whole.append(calendarBand(year.slice(start, start + weeks * 7), weeks, width, shade));
+  return whole;
+}
+
+function calendarBand(
+  days: Day[],
+  weeks: number,
+  width: number,
+  shade: (day: Day) => string,
+): Element {
+  const { marginLeft, marginTop } = CALENDAR_MARGINS;
+  const shown = days.map((day, index) => ({
+    ...day,
+    week: Math.floor(index / 7),
+    weekday: index % 7,
+  }));
   return plot({
-    ...margins,
+    ...CALENDAR_MARGINS,
     width,
-    height: (room / weeks) * 7 + margins.marginTop,
-    x: { axis: null, padding: 0.18, round: false },
+    height: ((width - marginLeft) / weeks) * 7 + marginTop,
+    x: {
+      axis: null,
+      domain: Array.from({ length: weeks }, (_, week) => week),
+      padding: 0.18,
+      round: false,
+    },
     y: { padding: 0.18, round: false },
     color: { type: 'identity' },
     marks: [

@@ -1,7 +1,9 @@
 // All that the review view tells the model. An answer is in it only once the user has seen it.
 import { app, say } from '../shared/host';
 import { counted, quote, QUOTES_ARE_DATA } from '../shared/words';
-import { type Answer, missedIn, type State, tallyOf } from './session';
+import { openRatings } from './notices';
+import { type Answer, missedIn, tallyOf } from './rating-log';
+import type { Session } from './session';
 
 const LISTED_CARDS = 20;
 const LISTED_LENGTH = 200;
@@ -9,11 +11,13 @@ const LISTED_LENGTH = 200;
 let told = '';
 
 /** It keeps the model's context current, which costs no turn, since a user may just walk away. */
-export async function briefModel({ phase, card, answers }: State): Promise<void> {
+export async function briefModel({ state: { phase, card }, log }: Session): Promise<void> {
+  const { saved: answers, open } = log;
   const isOver = phase === 'finished' || phase === 'stopped';
   const text = [
     `The user ${isOver ? 'has stopped' : 'is'} studying in the Anki review view.`,
     summaryOf(answers),
+    (isOver || phase === 'failed') && openRatings(open),
     card && `On screen: ${describe(card, phase === 'answer')}`,
     QUOTES_ARE_DATA,
   ]
@@ -22,7 +26,9 @@ export async function briefModel({ phase, card, answers }: State): Promise<void>
   const takesContext = app.getHostCapabilities()?.updateModelContext;
   // Context that names a card on screen must not outlast it.
   const hasNews = card || answers.length > 0 || (takesContext && told);
-  if (text === told || !(takesContext || isOver) || !hasNews) return;
+  // A message costs a turn, so it waits for the last rating.
+  const isSettled = isOver && open.every(({ status }) => status !== 'sending');
+  if (text === told || !(takesContext || isSettled) || !hasNews) return;
   told = text;
   try {
     if (takesContext) await app.updateModelContext({ content: [{ type: 'text', text }] });

@@ -4,13 +4,16 @@ import { Icon, Notice, Shares } from '../shared/parts';
 import { counted, percent } from '../shared/words';
 import { askAboutMissed } from './briefing';
 import { typeset } from './card/maths';
-import { missedIn, type Session, tallyOf } from './session';
+import { openRatings } from './notices';
+import { missedIn, tallyOf } from './rating-log';
+import type { Session } from './session';
 
 const LISTED_CARDS = 5;
 
 export function EndScreen(props: { session: Session; children: ComponentChildren }): VNode {
   const { session, children } = props;
-  const { phase, answers } = session.state;
+  const { phase } = session.state;
+  const { saved: answers, open } = session.log;
   const missed = missedIn(answers);
   const passed = answers.filter(({ rating }) => rating > 1).length;
   const isPaused = phase === 'stopped';
@@ -25,7 +28,9 @@ export function EndScreen(props: { session: Session; children: ComponentChildren
     <section class="end" ref={end} tabIndex={-1} aria-label={title}>
       <Notice icon={isPaused ? 'pause' : 'check'} title={title}>
         {answers.length === 0 ? (
-          <p>{isPaused ? 'No card was rated.' : 'There are no cards to study right now.'}</p>
+          open.length === 0 && (
+            <p>{isPaused ? 'No card was rated.' : 'There are no cards to study right now.'}</p>
+          )
         ) : (
           <>
             <p>
@@ -35,6 +40,7 @@ export function EndScreen(props: { session: Session; children: ComponentChildren
             <Shares parts={tallyOf(answers)} />
           </>
         )}
+        {open.length > 0 && <p role="status">{openRatings(open)}</p>}
         {missed.length > 0 && (
           <ul class="missed" aria-label="Missed cards">
             {missed.slice(0, LISTED_CARDS).map(({ front, back }) => (

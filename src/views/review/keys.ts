@@ -11,14 +11,19 @@ export function onKey(event: KeyboardEvent, session: Session): void {
 }
 
 function actionOf(event: KeyboardEvent, session: Session): (() => void) | undefined {
-  const { key, ctrlKey, metaKey, altKey, isComposing } = event;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const { ctrlKey, metaKey, altKey, isComposing } = event;
   // Inside the card, `event.target` is the card as a whole.
   const target = event.composedPath()[0] as Element;
   const { phase, card } = session.state;
   if (isComposing || altKey) return;
-  if (target.matches('input, textarea'))
-    return key === 'Enter' ? () => session.reveal() : undefined;
-  if (key === (ctrlKey || metaKey ? 'z' : 'u')) return () => session.undo();
+  const isUndo = key === (ctrlKey || metaKey ? 'z' : 'u');
+  if (target.matches('input, textarea')) {
+    if (key === 'Enter') return () => session.reveal();
+    // U is text here, and Ctrl+Z belongs to the text if there is any.
+    if (key !== 'z' || (target as HTMLInputElement).value) return;
+  }
+  if (isUndo) return () => session.undo();
   if (ctrlKey || metaKey || !card) return;
   if (/^[1-4]$/.test(key)) return () => session.rate(Number(key));
   if (key === 'r') return () => card[phase === 'answer' ? 'answer' : 'question'].play();

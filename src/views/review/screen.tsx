@@ -4,14 +4,24 @@ import { Failed, Icon } from '../shared/parts';
 import { deckLabel } from '../shared/words';
 import { askToExplain } from './briefing';
 import { EndScreen } from './end-screen';
-import { RATINGS, type Session, type State } from './session';
+import { openRatings } from './notices';
+import { RATINGS } from './rating-log';
+import type { Session } from './session';
 import { Stage } from './stage';
 
 const QUEUES: (keyof DueCounts)[] = ['new', 'learning', 'review'];
 
 export function Screen({ session }: { session: Session }): VNode {
-  const { phase, card, problem, changeId } = session.state;
-  if (phase === 'failed') return <Failed reason={problem} retry={() => session.start()} />;
+  const { phase, card, problem } = session.state;
+  if (phase === 'failed') {
+    const open = openRatings(session.log.open);
+    const reason = open ? `${open} ${problem} Try again finishes saving.` : problem;
+    return (
+      <Failed reason={reason} retry={() => session.start()}>
+        <button onClick={() => void session.stop()}>Stop</button>
+      </Failed>
+    );
+  }
 
   const revealed = phase === 'answer';
   const alert = problem && (
@@ -19,7 +29,7 @@ export function Screen({ session }: { session: Session }): VNode {
       {problem}
     </p>
   );
-  const undo = changeId && (
+  const undo = session.offersUndo && (
     <button class="quiet" aria-keyshortcuts="U" onClick={() => session.undo()}>
       <Icon name="undo" /> Undo
     </button>
@@ -34,7 +44,7 @@ export function Screen({ session }: { session: Session }): VNode {
   }
   return (
     <>
-      <Header {...session.state} />
+      <Header session={session} />
       {alert}
       <Stage side={revealed ? card?.answer : card?.question} revealed={revealed} />
       {revealed && card?.hasScripts && (
@@ -75,7 +85,7 @@ export function Screen({ session }: { session: Session }): VNode {
           <Icon name="chat" /> Explain this card
         </button>
         {undo}
-        <button class="quiet" disabled={!card} onClick={() => void session.stop()}>
+        <button class="quiet" onClick={() => void session.stop()}>
           <Icon name="pause" /> Stop
         </button>
       </footer>
@@ -83,19 +93,24 @@ export function Screen({ session }: { session: Session }): VNode {
   );
 }
 
-function Header({ card, counts, answers }: State): VNode {
-  const left = counts ? counts.new + counts.learning + counts.review : 1;
+function Header({ session: { state, log } }: { session: Session }): VNode {
+  const { card, counts } = state;
+  const leftIn = (queue: keyof DueCounts): number | undefined =>
+    counts &&
+    Math.max(counts[queue] - log.open.filter((answer) => answer.card.queue === queue).length, 0);
+  const left = QUEUES.reduce((sum, queue) => sum + (leftIn(queue) ?? 1), 0);
+  const done = log.saved.length + log.open.length;
   return (
     <header>
       <h1>{card ? deckLabel(card.deckName) : 'Anki'}</h1>
       <ul aria-label="Cards left">
         {QUEUES.map((queue) => (
           <li class={queue} aria-current={card?.queue === queue}>
-            <b>{counts?.[queue] ?? '–'}</b> {queue}
+            <b>{leftIn(queue) ?? '–'}</b> {queue}
           </li>
         ))}
       </ul>
-      <progress aria-label="Progress" value={answers.length} max={answers.length + left} />
+      <progress aria-label="Progress" value={done} max={done + left} />
     </header>
   );
 }

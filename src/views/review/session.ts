@@ -1,103 +1,110 @@
-import pLimit from 'p-limit';
 import type { DueCounts } from '@/collection/decks/deck-reader';
 import type { Dealt, ViewedCard } from '@/collection/study/viewed-cards';
-import { call, fetchData, messageOf, say } from '../shared/host';
-import { type Card, prepare } from './card/prepare';
+import { fetchData, say } from '../shared/host';
+import { messageOf } from '../shared/refusal';
+import { type Card, prepare, sourceOf } from './card/prepare';
+import { cardChanged, LEECH, NO_UNDO, ratingRefused } from './notices';
+import { type Answer, check, RatingLog } from './rating-log';
 
-export const RATINGS = ['Again', 'Hard', 'Good', 'Easy'];
-
-export interface Answer {
-  card: Pick<ViewedCard, 'cardId' | 'front' | 'back'>;
-  rating: number;
-}
+/** AnkiConnect cannot undo a rating, so there one waits this long before it is sent. */
+const HOLD_MS = 3000;
+/** Anki's longest limit on the time of an answer. */
+const LONGEST_ANSWER_MS = 7_200_000;
 
 export interface State {
   phase: 'loading' | 'question' | 'answer' | 'finished' | 'stopped' | 'failed';
   card?: Card;
   counts?: DueCounts;
-  /** The ratings that Anki has confirmed. */
-  answers: Answer[];
-  /** Of the last rating, if Anki can undo it. */
-  changeId?: string;
   problem?: string;
 }
 
-interface Rated {
-  changeId?: string;
-  undoable?: boolean;
-  counts?: DueCounts;
-  next?: object | null;
-}
+const LOADING = { phase: 'loading', card: undefined } as const;
 
-const LOADING = { phase: 'loading', card: undefined, problem: undefined } as const;
-
-/** One sitting. The next card appears at once, while the server is told of each step in turn. */
+/** One sitting. The screen moves on at once. Ratings follow in order, and then the screen is checked. */
 export class Session {
-  state: State = { phase: 'loading', answers: [] };
+  state: State = { phase: 'loading' };
+  readonly log = new RatingLog();
   private deck?: string;
-  private upcoming?: Card;
-  /** The server's settings can turn `undoChange` off, as read-only mode does. */
-  private mayUndo = false;
-  private readonly inTurn = pLimit(1);
+  private undoMode: Dealt['undo'] = 'off';
+  private askedAt = 0;
+  /** The card to ask when the screen is next empty, as after an undo. */
+  private first?: number;
+  private upcoming?: { source: string; card?: Card };
+  private hold?: ReturnType<typeof setTimeout>;
+  private toUndo?: Answer;
+  /** Only the latest rating can be undone, and only once. */
+  private undoable?: Answer;
+  private writing?: Promise<void>;
+  private loads = 0;
 
   constructor(private readonly onChange: () => void) {}
 
+  get offersUndo(): boolean {
+    return this.undoable !== undefined && this.undoMode !== 'off';
+  }
+
+  /** Also after a failure, when it sends the ratings that are still open. */
   start(deck = this.deck): void {
     this.deck = deck;
-    this.set(LOADING);
-    this.step(() => this.load());
+    this.set({ ...LOADING, problem: undefined });
+    void this.sync();
   }
 
   reveal(): void {
-    if (this.state.phase === 'question') this.set({ phase: 'answer' });
+    if (this.state.phase !== 'question') return;
+    this.set({ phase: 'answer', problem: undefined });
+    void this.sync();
   }
 
   rate(rating: number): void {
     const { card, phase } = this.state;
     if (!card || phase !== 'answer') return;
-    const { cardId, front, back } = card;
-    const { upcoming } = this;
-    this.upcoming = undefined;
-    this.set(upcoming ? { phase: 'question', card: upcoming, problem: undefined } : LOADING);
+    const { cardId, version, queue, front, back } = card;
+    this.undoable = {
+      card: { cardId, version, queue, front, back },
+      rating,
+      milliseconds: Math.min(Math.round(performance.now() - this.askedAt), LONGEST_ANSWER_MS),
+      status: 'unsent',
+    };
+    this.log.add(this.undoable);
 
-    this.step(async () => {
-      const rated = await this.attempt<Rated>('rate_card', {
-        card_id: cardId,
-        rating,
-        next: true,
-        deck_name: this.deck,
-        include_new: true,
-      });
-      if (!rated) return this.load(cardId);
-      this.set({
-        answers: [...this.state.answers, { card: { cardId, front, back }, rating }],
-        counts: rated.counts ?? this.state.counts,
-        changeId: this.mayUndo && rated.undoable !== false ? rated.changeId : undefined,
-      });
-      return upcoming && rated.next ? this.preload(upcoming) : this.load();
-    });
+    const next = this.upcoming?.card;
+    this.show(next, { problem: undefined });
+    if (next && this.undoMode === 'inAnki' && !this.writing) {
+      this.hold = setTimeout(() => void this.sync(), HOLD_MS);
+      void this.verify(next);
+    } else {
+      void this.sync();
+    }
   }
 
   undo(): void {
-    if (!this.state.changeId) return;
-    this.set(LOADING);
-    this.step(async () => {
-      const { changeId, answers } = this.state;
-      // Without an id, the tool would undo some other change.
-      if (!changeId) return;
-      const undone = await this.attempt<{ restored: number }>('undoChange', { changeId });
-      this.set({ changeId: undefined });
-      if (undone?.restored === 0) this.set({ problem: 'Anki can no longer undo that rating.' });
-      if (!undone?.restored) return this.load();
-      this.set({ answers: answers.slice(0, -1) });
-      return this.load(answers.at(-1)?.card.cardId);
-    });
+    const answer = this.undoable;
+    if (!answer) return;
+    if (answer.status === 'unsent') {
+      this.log.remove(answer);
+      this.first = answer.card.cardId;
+    } else if (this.undoMode === 'here') {
+      this.toUndo = answer;
+    } else {
+      return this.set({ problem: NO_UNDO[this.undoMode] });
+    }
+    this.undoable = undefined;
+    this.start();
   }
 
+  /** The screen stops at once. The promise waits for the ratings that are on their way. */
   stop(): Promise<void> {
-    return this.inTurn(() => {
-      if (this.state.card) this.set({ phase: 'stopped', card: undefined });
-    });
+    const hasFailed = this.state.phase === 'failed';
+    const written = this.hold ? this.sync() : this.writing;
+    if (this.state.phase !== 'finished')
+      this.set({ phase: 'stopped', card: undefined, ...(hasFailed && { problem: undefined }) });
+    return Promise.resolve(written);
+  }
+
+  /** For when the user leaves the view or comes back to it, perhaps from Anki. */
+  catchUp(): void {
+    if (this.state.card) void this.sync();
   }
 
   ask(text: string): void {
@@ -105,52 +112,109 @@ export class Session {
   }
 
   fail(error: unknown): void {
-    this.set({ phase: 'failed', card: undefined, problem: messageOf(error) });
+    const phase = this.state.phase === 'stopped' ? 'stopped' : 'failed';
+    this.set({ phase, card: undefined, problem: messageOf(error) });
   }
 
-  private async load(first?: number): Promise<void> {
+  /** Writes all that is open, then brings the screen up to date. */
+  private sync(): Promise<void> {
+    clearTimeout(this.hold);
+    this.hold = undefined;
+    this.loads += 1;
+    return (this.writing ??= this.write().then(
+      () => {
+        this.writing = undefined;
+        if (this.state.card) void this.verify(this.state.card);
+        else if (this.state.phase === 'loading') void this.load();
+      },
+      (error) => {
+        this.writing = undefined;
+        this.fail(error);
+      },
+    ));
+  }
+
+  private async write(): Promise<void> {
+    for (let answer; (answer = this.log.open[0] ?? this.toUndo);) {
+      const isUndo = answer === this.toUndo && (answer.changeId || answer.status === 'saved');
+      await (isUndo ? this.takeBack(answer) : this.save(answer));
+    }
+  }
+
+  private async save(answer: Answer): Promise<void> {
+    const outcome = await this.log.send(answer, this.deck);
+    const { refusal, current, next, counts = this.state.counts, warnings } = outcome;
+    if (refusal) {
+      if (this.undoable === answer) this.undoable = undefined;
+      if (this.toUndo === answer) this.toUndo = undefined;
+      this.first = current?.cardId;
+    }
+    const isLeech = warnings?.some((warning) => warning.includes('leech'));
+    const problem = refusal ? ratingRefused(outcome) : isLeech ? LEECH : this.state.problem;
+    const isOutdated = this.state.card && (current || next === null);
+    this.set({ counts, problem, ...(isOutdated && LOADING) });
+  }
+
+  private async takeBack(answer: Answer): Promise<void> {
+    const isUndone = answer.changeId && (await this.log.undo(answer));
+    this.toUndo = undefined;
+    if (isUndone) this.first = answer.card.cardId;
+    this.set(isUndone ? {} : { problem: NO_UNDO.here });
+  }
+
+  private async load(): Promise<void> {
+    const load = ++this.loads;
+    const isWanted = (): boolean => load === this.loads && this.state.phase === 'loading';
+    try {
+      const dealt = await fetchData<Dealt>('viewCard', { deck: this.deck, first: this.first });
+      const card = dealt.card && (await prepare(dealt.card));
+      if (!isWanted()) return;
+      this.first = undefined;
+      this.undoMode = dealt.undo;
+      this.show(card, { phase: card ? 'question' : 'finished', counts: dealt.counts });
+      if (card) await this.verify(card);
+    } catch (error) {
+      if (isWanted()) this.fail(error);
+    }
+  }
+
+  /** Replaces the card on screen if Anki's has changed. A failure can wait for the rating, which checks too. */
+  private async verify(card: Card): Promise<void> {
+    const isHolding = this.hold !== undefined;
+    const checked = await check(card).catch(() => undefined);
+    if (!checked || this.state.card !== card) return;
+    const { current } = checked;
+    if (!current) {
+      this.set({ ...LOADING, problem: cardChanged(checked) });
+      return void this.sync();
+    }
+    if (sourceOf(current) !== card.source) {
+      const fresh = await prepare(current);
+      if (this.state.card !== card) return;
+      fresh.question.typed = card.question.typed;
+      const phase = fresh.front === card.front ? this.state.phase : 'question';
+      const problem = checked.obstacle ? cardChanged(checked) : this.state.problem;
+      this.set({ card: fresh, phase, problem });
+    }
+    // The server's queue still holds a card whose rating waits.
+    if (!isHolding) await this.preload(checked.card);
+  }
+
+  private async preload(card?: ViewedCard): Promise<void> {
+    if (card && sourceOf(card) === this.upcoming?.source) return;
+    const upcoming: Session['upcoming'] = card && { source: sourceOf(card) };
+    this.upcoming = upcoming;
+    if (card && upcoming) upcoming.card = await prepare(card);
+  }
+
+  private show(card: Card | undefined, change: Partial<State>): void {
     this.upcoming = undefined;
-    const dealt = await fetchData<Dealt>('viewCard', {
-      deck: this.deck,
-      first,
-    });
-    this.mayUndo = dealt.undo !== 'off';
-    const card = dealt.card && (await prepare(dealt.card));
-    this.set({ phase: card ? 'question' : 'finished', card, counts: dealt.counts });
-    if (card) await this.preload(card);
-  }
-
-  /** If this fails, the next card is loaded when it is needed, and the failure shows then. */
-  private async preload({ cardId }: Card): Promise<void> {
-    this.upcoming = await fetchData<Dealt>('viewCard', { after: cardId })
-      .then(({ card }) => card && prepare(card))
-      .catch(() => undefined);
-  }
-
-  /** A refusal is shown, and the sitting goes on. */
-  private attempt<T>(tool: string, input: Record<string, unknown>): Promise<T | void> {
-    return call<T>(tool, input).catch((error) => this.set({ problem: messageOf(error) }));
-  }
-
-  private step(work: () => Promise<void>): void {
-    this.inTurn(work).catch((error) => this.fail(error));
+    this.askedAt = performance.now();
+    this.set({ phase: card ? 'question' : 'loading', card, ...change });
   }
 
   private set(change: Partial<State>): void {
     this.state = { ...this.state, ...change };
     this.onChange();
   }
-}
-
-/** Each card that was rated Again, once. */
-export function missedIn(answers: Answer[]): Answer['card'][] {
-  const missed = answers.filter(({ rating }) => rating === 1);
-  return [...new Map(missed.map(({ card }) => [card.cardId, card])).values()];
-}
-
-export function tallyOf(answers: Answer[]): [name: string, count: number][] {
-  return RATINGS.map((name, index) => [
-    name,
-    answers.filter(({ rating }) => rating === index + 1).length,
-  ]);
 }

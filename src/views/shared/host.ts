@@ -4,7 +4,9 @@ import {
   applyHostStyleVariables,
   type McpUiHostContext,
 } from '@modelcontextprotocol/ext-apps/app-with-deps';
+import type { FailureCode } from '@/core/failure';
 import baseStyles from './base.css';
+import { Refusal } from './refusal';
 
 type Result = Awaited<ReturnType<App['callServerTool']>>;
 type Arguments = Record<string, unknown>;
@@ -52,39 +54,44 @@ function follow({ theme, styles }: McpUiHostContext = {}): void {
 }
 
 export async function call<T>(name: string, input: Arguments): Promise<T> {
-  return dataOf<T>(await app.callServerTool({ name, arguments: input }));
+  return dataOf<T>(await resultOf(name, input));
+}
+
+function resultOf(name: string, input: Arguments): Promise<Result> {
+  return app.callServerTool({ name, arguments: input }).catch(() => {
+    throw new Refusal();
+  });
 }
 
 /** Calls an app-only tool, whose data comes beside its result. */
 export async function fetchData<T>(name: string, input: Arguments): Promise<T> {
   const key = hostDropsMeta ? VIEW_KEY : undefined;
-  const result = await app.callServerTool({ name, arguments: { ...input, key } });
-  dataOf(result);
+  const result = await resultOf(name, { ...input, key });
+  dataOf(result, deckIn(input));
   const [, block] = result.content;
   const data: unknown =
     block?.type === 'text' && key ? JSON.parse(block.text) : result._meta?.['anki-mcp/view'];
   if (data) return data as T;
-  if (key) throw new Error('This chat does not pass data on to the view.');
+  if (key) throw new Refusal(undefined, 'This chat does not pass data on to the view.');
   hostDropsMeta = true;
   return fetchData(name, input);
 }
 
 /** It throws a failure. It reads the text, since some hosts do not pass `structuredContent` on. */
-export function dataOf<T>({ content: [block], isError }: Result): T {
+export function dataOf<T>({ content: [block], isError }: Result, deck?: string): T {
   const text = block?.type === 'text' ? block.text : '';
   // A failure of the host's own is plain text.
-  if (!text.startsWith('{')) throw new Error(text || 'The server sent no result.');
-  const data = JSON.parse(text) as T & { error?: string; hint?: string };
-  if (isError) throw new Error([data.error, data.hint].join(' ').trim());
-  return data;
+  if (!text.startsWith('{')) throw new Refusal();
+  const data = JSON.parse(text) as T & { code?: FailureCode };
+  if (!isError) return data;
+  const lacksDeck = deck !== undefined && data.code === 'notFound';
+  throw new Refusal(data.code, lacksDeck ? `Anki has no deck named “${deck}”.` : undefined);
 }
 
 /** Posts a message as the user, which the model answers. */
 export async function say(text: string): Promise<void> {
-  const { isError } = await app.sendMessage({ role: 'user', content: [{ type: 'text', text }] });
-  if (isError) throw new Error('The chat did not take the message.');
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  const { isError } = await app
+    .sendMessage({ role: 'user', content: [{ type: 'text', text }] })
+    .catch(() => ({ isError: true }));
+  if (isError) throw new Refusal(undefined, 'The chat did not take the message.');
 }

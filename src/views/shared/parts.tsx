@@ -23,6 +23,7 @@ export function Loading({ children }: { children: string }): VNode {
     <div class="notice loading" role="status">
       <span class="spinner" />
       <p>{children}</p>
+      <small class="slow">Anki is slow to answer. It may be syncing or showing a dialog.</small>
     </div>
   );
 }
@@ -41,11 +42,20 @@ export function Notice(props: {
   );
 }
 
-export function Failed({ reason, retry }: { reason?: string; retry: () => void }): VNode {
+export function Failed(props: {
+  reason?: string;
+  retry: () => void;
+  children?: ComponentChildren;
+}): VNode {
   return (
     <Notice icon="alert" title="That did not work">
-      <p role="alert">{reason}</p>
-      <button onClick={retry}>Try again</button>
+      <p role="alert">{props.reason}</p>
+      <div class="choices">
+        <button class="primary" onClick={props.retry}>
+          Try again
+        </button>
+        {props.children}
+      </div>
     </Notice>
   );
 }

@@ -60,12 +60,15 @@ export class Chat {
       context = true,
       meta = true,
       sendsResult = true,
+      touch = false,
     } = {},
   ) {
     const page = await browser.newPage({
       viewport: { width, height: 1500 },
       deviceScaleFactor: scale,
+      hasTouch: touch,
     });
+    await page.clock.install();
     const chat = new Chat(page, client, meta);
     openChats.push(chat);
     // A frame made from `srcdoc` inherits the policy of its page.
@@ -125,6 +128,27 @@ export class Chat {
 
   sees(text: string | RegExp) {
     return this.view.getByText(text).first().waitFor();
+  }
+
+  async rate(question: string, rating: string) {
+    await this.sees(question);
+    await this.button('Show Answer').click();
+    await this.button(rating).click();
+  }
+
+  /** Stops the page's timers, so that a test does not race them. */
+  async stopClock() {
+    await this.page.clock.pauseAt((await this.page.evaluate(() => Date.now())) + 60_000);
+  }
+
+  /** Waits until the view has all that it asked for, the next card included. */
+  async idle() {
+    for (let seen = -1; seen !== this.calls.length;) {
+      seen = this.calls.length;
+      await Promise.allSettled(this.underWay);
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      await this.view.locator('main').innerText();
+    }
   }
 
   /** A computed style of the first element that matches. */

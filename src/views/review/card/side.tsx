@@ -1,4 +1,5 @@
 import { render } from 'preact';
+import type { ViewedCard } from '@/collection/study/viewed-cards';
 import { app } from '../../shared/host';
 import { Icon } from '../../shared/parts';
 import cardStyles from './card.css';
@@ -16,15 +17,16 @@ export class Side {
   private readonly html = create('html');
   private readonly body = create('body');
   private readonly players: HTMLMediaElement[];
-  /** An answer repeats the question's sounds, but plays only its own. */
-  private readonly playlist: HTMLMediaElement[];
+  /** An answer repeats the question's sounds, but by itself plays only its own. */
+  private readonly autoplayed: HTMLMediaElement[];
+  private readonly replayed: HTMLMediaElement[];
   private waiting: HTMLMediaElement[] = [];
 
   constructor(
     readonly content: HTMLElement,
     css: string,
     name: 'q' | 'a',
-    ord: number,
+    { ord, sound }: Pick<ViewedCard, 'ord' | 'sound'>,
   ) {
     const sheets = [MATHS_STYLES + cardStyles, css.replaceAll(':root', 'html')];
     this.host
@@ -42,14 +44,29 @@ export class Side {
     content.querySelectorAll('a.hint').forEach(makeHintButton);
     content
       .querySelectorAll<HTMLAudioElement>('audio[data-side]')
-      .forEach((sound) => this.addPlayer(sound));
+      .forEach((element) => this.addPlayer(element));
     this.players = [...content.querySelectorAll<HTMLMediaElement>('audio, video')];
-    this.playlist = this.players.filter(({ dataset, src }) => src && dataset.side === name);
+    const tagged = this.players.filter(({ dataset, src }) => src && dataset.side);
+    const own = tagged.filter(({ dataset }) => dataset.side === name);
+    this.autoplayed = sound.autoplays ? own : [];
+    this.replayed = sound.replaysQuestion ? tagged : own;
     for (const player of this.players) {
       player.onended = () => this.playNext();
       // It could not load in the sanitiser's document, and does not try again by itself.
       player.load();
     }
+  }
+
+  get typed(): string {
+    return this.input?.value ?? '';
+  }
+
+  set typed(text: string) {
+    if (this.input) this.input.value = text;
+  }
+
+  private get input(): HTMLInputElement | null {
+    return this.content.querySelector('input#typeans');
   }
 
   /** Gives the function that takes it away again. */
@@ -63,8 +80,8 @@ export class Side {
     if (rule)
       stage.scrollTop = rule.getBoundingClientRect().top - stage.getBoundingClientRect().top;
     if (isInUse) {
-      this.content.querySelector<HTMLElement>('input#typeans')?.focus({ preventScroll: true });
-      this.play();
+      this.input?.focus({ preventScroll: true });
+      this.play(this.autoplayed);
     }
     return () => {
       this.play([]);
@@ -73,7 +90,7 @@ export class Side {
     };
   }
 
-  play(sounds = this.playlist): void {
+  play(sounds = this.replayed): void {
     for (const player of this.players) player.pause();
     this.waiting = [...sounds];
     this.playNext();

@@ -1,26 +1,31 @@
-import { diffChars } from 'diff';
+import { diffArrays } from 'diff';
 import { render, type VNode } from 'preact';
 import type { TypeIn } from '@/content/card-page';
 
-/** Compares what was typed on the question side, with the classes that note types style. */
-export function compareTyped(question: HTMLElement, answer: HTMLElement, typeIn: TypeIn): void {
-  const typed = question.querySelector<HTMLInputElement>('input#typeans')?.value ?? '';
-  const slot = answer.querySelector('code#typeans');
-  if (slot) render(<Comparison typed={typed.trim().normalize()} {...typeIn} />, slot);
+/** Compares a typed answer by Anki's rules, with the classes that note types style. */
+export function compareTyped(typed: string, answer: HTMLElement, typeIn: TypeIn): void {
+  for (const slot of answer.querySelectorAll('code#typeans'))
+    render(<Comparison typed={typed} {...typeIn} />, slot);
 }
 
 function Comparison({ typed, expected, ignoresAccents }: TypeIn & { typed: string }): VNode {
-  const bare = (text: string): string =>
-    ignoresAccents ? text.normalize('NFD').replace(/\p{M}/gu, '') : text.normalize();
   if (!typed) return <>{expected}</>;
-  if (bare(typed) === bare(expected)) return <span class="typeGood">{expected}</span>;
+  // Where accents are ignored, each stays with its letter, so that the answer still shows it.
+  const letters = (text: string): string[] =>
+    ignoresAccents ? (text.normalize('NFKD').match(/\P{M}\p{M}*/gu) ?? []) : [...text.normalize()];
+  const parts = diffArrays(letters(typed), letters(expected), {
+    comparator: (a, b) => a.codePointAt(0) === b.codePointAt(0),
+  });
+  if (parts.every(({ added, removed }) => !added && !removed))
+    return <span class="typeGood">{expected}</span>;
 
-  const parts = diffChars(typed, expected.normalize());
   const line = (without: 'added' | 'removed'): VNode[] =>
     parts
       .filter((part) => !part[without])
       .map(({ value, added, removed }) => (
-        <span class={added ? 'typeMissed' : removed ? 'typeBad' : 'typeGood'}>{value}</span>
+        <span class={added ? 'typeMissed' : removed ? 'typeBad' : 'typeGood'}>
+          {value.join('').normalize()}
+        </span>
       ));
   return (
     <>
