@@ -159,11 +159,12 @@ onEachBackend((t) => {
         updatedFields: ['Back'],
         fieldCount: 1,
         modelName: 'Basic',
+        converted: ['line breaks'],
       });
       expect(preview).toEqual({ ...result, dryRun: true, samples: [expect.any(Object)] });
       expect(repeat.fieldCount).toBe(0);
       expect(await t.anki.note(noteId)).toMatchObject({
-        fields: { Front: 'a', Back: 'café\nnew' },
+        fields: { Front: 'a', Back: 'café<br>new' },
         tags: ['kept'],
       });
     });

@@ -274,6 +274,14 @@ describe('an edit of any stored field', () => {
     });
   });
 
+  it('converts the typed text again, when that is sent with a word changed', () => {
+    holds(fc.tuple(field, field), ([[before], [after]]) => {
+      const withWord = (text: string) => `${before}\n${text}\n${after}`;
+      expect(edit(withWord('old'), auto(withWord('old')))).toBe(auto(withWord('old')));
+      expect(edit(withWord('new'), auto(withWord('old')))).toBe(auto(withWord('new')));
+    });
+  });
+
   it('converts a text that is written anew as a new note would be', () => {
     holds(field, ([typed]) => expect(edit(typed, 'an<br>answer')).toBe(auto(typed)));
   });

@@ -27,12 +27,25 @@ interface Atom {
  * is HTML already, even where it looks like Markdown.
  */
 export function fromEdit(text: string, old: string, converted: Set<Conversion>): string {
-  if (text === old || fromAnything(text, new Set()) === text) return text;
+  const kinds = new Set<Conversion>();
+  const whole = text === old ? text : fromAnything(text, kinds);
+  if (whole === text) return text;
   const oldAtoms = old.match(ATOMS) ?? [];
   const atoms = compare(text.match(ATOMS) ?? [], oldAtoms);
-  if (!atoms) return fromAnything(text, converted);
+  // If converting brings it nearer to the old text, it is the Markdown of that, sent again.
+  if (atoms && keptLength(atoms) >= keptLength(compare(whole.match(ATOMS) ?? [], oldAtoms)))
+    return thaw(fromAnything(withKeptFrozen(atoms, oldAtoms), converted));
+  for (const kind of kinds) converted.add(kind);
+  return whole;
+}
 
-  const pairable = pairableSigns(atoms, old);
+function keptLength(atoms: Atom[] = []): number {
+  return atoms.reduce((sum, { text, isKept }) => sum + (isKept ? text.length : 0), 0);
+}
+
+function withKeptFrozen(atoms: Atom[], oldAtoms: string[]): string {
+  const text = atoms.map((atom) => atom.text).join('');
+  const pairable = pairableSigns(atoms, oldAtoms.join(''));
   const inKeptCloze = keptClozes(text, atoms);
   const oldElements = new Set(oldAtoms.filter(isTagWithAttributes).map(nameOf));
 
@@ -48,7 +61,7 @@ export function fromEdit(text: string, old: string, converted: Set<Conversion>):
     if (/^[\]$]$/.test(atom) && isAnkiSign(text, start)) return atom;
     return atom.replace(/[`$*_~\]#|+.<>&\t\r\n-]/g, freeze);
   });
-  return thaw(fromAnything(frozen.join(''), converted));
+  return frozen.join('');
 }
 
 /** A new `$` may pair with an old one, unless the old ones make pairs that are to stay as they are. */
