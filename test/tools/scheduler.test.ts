@@ -206,6 +206,15 @@ onEachBackend(
         ]);
       });
 
+      it("say when a parent's limit caps the new one", async () => {
+        const { warnings } = await t.previewsAndDoes('updateDeckOptions', {
+          deck: 'A::Sub',
+          newPerDay: 50,
+        });
+
+        expect(warnings).toEqual([expect.stringMatching(/"A", its newPerDay of 20/)]);
+      });
+
       it('take [0] for no learning steps', async () => {
         await t.doesAndUndoes('updateDeckOptions', { deck: 'A', learningSteps: [0] });
 

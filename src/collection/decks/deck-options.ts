@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Options } from '@/anki/actions/decks';
 import { Capabilities } from '@/anki/capabilities';
@@ -7,11 +8,14 @@ import { fold, suggest } from '@/content/names';
 import { Failure, invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { unique } from '@/core/lists';
+import { CollectionFile } from '../packages/collection-file';
+import { Calendar } from '../study/calendar';
 import type { Change, OptionsChange } from '../write/change';
 import { WriteRoad } from '../write/write-road';
+import type { Limits, Overrides } from './deck-overrides';
 import { DeckReader } from './deck-reader';
 import { DeckSettings, differing, tidy } from './deck-settings';
-import { type Deck, type DeckTree, isWithin } from './deck-tree';
+import { type Deck, type DeckTree, isWithin, lineageOf } from './deck-tree';
 
 type Flat = Omit<Options, 'fsrs' | 'desiredRetention' | 'params'>;
 type Fsrs = { enabled: boolean } & Pick<Options, 'desiredRetention' | 'params'>;
@@ -20,6 +24,7 @@ interface Shown extends Flat {
   preset: string;
   sharedWith: string[];
   fsrs: Fsrs;
+  todayOnly?: Limits;
   hint?: string;
 }
 
@@ -48,11 +53,15 @@ interface Optimized {
   before: Fit;
   after: Fit;
   saved: boolean;
+  /** The other decks with this preset. Their reviews are in the fit, and saving changes them too. */
+  sharedWith?: string[];
   hint?: string;
 }
 
+const LIMITS = ['newPerDay', 'reviewsPerDay'] as const;
+
 const BLIND_SPOTS =
-  "AnkiConnect shows neither a deck's description nor limits that are set for this deck alone.";
+  "This deck's description, and any limit that is set for it alone, cannot be seen while Anki is on another computer.";
 
 @Injectable()
 export class DeckOptions {
@@ -61,24 +70,34 @@ export class DeckOptions {
     private readonly capabilities: Capabilities,
     private readonly decks: DeckReader,
     private readonly settings: DeckSettings,
+    private readonly file: CollectionFile,
+    private readonly calendar: Calendar,
     private readonly road: WriteRoad,
   ) {}
 
   async show(name: string): Promise<Shown> {
     const tree = await this.decks.tree();
     const deck = tree.get(name);
-    const [{ options, preset, complete }, presets] = await Promise.all([
+    const [{ options, preset, complete }, presets, overrides] = await Promise.all([
       this.settings.options(deck),
       this.presets(tree),
+      this.overrides().then((all) => all?.get(deck.id)),
     ]);
-    const { fsrs: enabled, desiredRetention, params, ...flat } = options;
+    const { description = options.description, todayOnly = {} } = overrides ?? {};
+    const {
+      fsrs: enabled,
+      desiredRetention,
+      params,
+      ...flat
+    } = { ...options, ...overrides?.options, description };
     const sharedWith = usersOf(preset, presets).filter((other) => other !== deck.name);
     return {
       preset: preset.name,
       sharedWith,
       ...flat,
-      fsrs: { enabled, desiredRetention, params },
-      hint: complete ? undefined : BLIND_SPOTS,
+      fsrs: { enabled, desiredRetention: tidy(desiredRetention), params },
+      todayOnly: Object.keys(todayOnly).length > 0 ? todayOnly : undefined,
+      hint: complete || overrides ? undefined : BLIND_SPOTS,
     };
   }
 
@@ -89,8 +108,16 @@ export class DeckOptions {
 
   async optimize(request: { deck: string; save?: boolean; dryRun?: boolean }): Promise<Optimized> {
     await this.capabilities.require('engine.optimizeFsrs', 'optimise FSRS');
-    const { name } = (await this.decks.tree()).get(request.deck);
-    const found = await this.anki.call('engine.optimizeFsrs', { deck: name });
+    const tree = await this.decks.tree();
+    const { name } = tree.get(request.deck);
+    const [fitted, presets] = await Promise.all([
+      this.anki.call('engine.optimizeFsrs', { deck: name }),
+      this.presets(tree),
+    ]);
+    const others = usersOf(presets.get(name) as DeckConfig, presets).filter(
+      (other) => other !== name,
+    );
+    const found = { ...fitted, sharedWith: others.length > 0 ? others : undefined };
     const params = found.params.map(tidy);
     if (found.reviews === 0 || params.length === 0) {
       const hint = "This deck's preset has too few reviews to improve on its parameters.";
@@ -124,15 +151,16 @@ export class DeckOptions {
       this.settings.options(deck),
       this.presets(tree),
     ]);
-    const after = differing(wanted, options);
+    const mayBeOverridden = [...LIMITS, 'desiredRetention'].some((key) => key in wanted);
+    const overrides = mayBeOverridden || request.preset ? await this.overrides() : undefined;
+    const inForce = { ...options, ...overrides?.get(deck.id)?.options };
+    const after = differing(wanted, inForce);
+    if (!complete) refuseOverridden(deck, after, overrides?.get(deck.id));
     await this.settings.requireSettable(after);
     if ('fsrs' in after)
       currentJob().warn(`This turns FSRS ${after.fsrs ? 'on' : 'off'} for the whole collection.`);
-    if (!complete && ('newPerDay' in after || 'reviewsPerDay' in after)) {
-      currentJob().warn(
-        'If the user has set a limit for this deck alone, that one still holds. AnkiConnect cannot see it.',
-      );
-    }
+    if (!complete && mayBeOverridden && !overrides?.has(deck.id))
+      currentJob().warn(`${BLIND_SPOTS} Such a limit still holds.`);
 
     const users = usersOf(preset, presets);
     const family = users.filter((name) => isWithin(name, deck.name));
@@ -171,6 +199,18 @@ export class DeckOptions {
       ...part(copies ? 'copy' : 'preset', inPreset),
     ];
 
+    if (!complete && options.fsrs && !isDeepStrictEqual(paramsOf(chosen), paramsOf(preset))) {
+      currentJob().warn(
+        "The cards keep the FSRS memory that the old preset's parameters gave them. Choosing the preset in Anki's own deck options works it out again.",
+      );
+    }
+    const alsoSet = (key: string): string[] => (!copies && inPreset.includes(key) ? others : []);
+    for (const key of LIMITS) {
+      const limit = wanted[key];
+      if (limit === undefined) continue;
+      warnOfOtherLimits(deck, key, limit, { tree, presets, overrides, alsoSet: alsoSet(key) });
+    }
+
     const name = typeof target === 'number' ? chosen.name : target.copyNamed;
     const changed: Updated['changed'] = Object.fromEntries(
       Object.entries(after).map(([key, value]) => [
@@ -191,6 +231,15 @@ export class DeckOptions {
         alsoAffects,
       },
     };
+  }
+
+  /** By deck id. `undefined` if Anki is on another computer. */
+  private async overrides(): Promise<Map<number, Overrides> | undefined> {
+    const [{ readOverrides }, { date }] = await Promise.all([
+      import('./deck-overrides.js'),
+      this.calendar.today(),
+    ]);
+    return this.file.read((collection) => readOverrides(collection, date));
   }
 
   /** The preset of each normal deck. */
@@ -223,6 +272,54 @@ function optionsIn({
     desiredRetention,
   };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+}
+
+/** AnkiConnect can only change the preset, which would have no effect on this deck. */
+function refuseOverridden(deck: Deck, after: Partial<Options>, overrides?: Overrides): void {
+  const [key, value] =
+    Object.entries<number>({ ...overrides?.options }).find(([name]) => name in after) ?? [];
+  if (value === undefined) return;
+  throw new Failure(
+    'unsupported',
+    `"${deck.name}" has its own ${key} of ${tidy(value)}, which overrides its preset. AnkiConnect cannot change that.`,
+    'The user can change it under "This deck" in the deck\'s options in Anki, or run "anki-mcp install-addon".',
+  );
+}
+
+interface Surroundings {
+  tree: DeckTree;
+  presets: Map<string, DeckConfig>;
+  overrides?: Map<number, Overrides>;
+  /** The other decks whose preset gets the new limit. */
+  alsoSet: string[];
+}
+
+/** Names the limits that will keep a deck from giving what its new one says. */
+function warnOfOtherLimits(
+  deck: Deck,
+  key: keyof Limits,
+  limit: number,
+  { tree, presets, overrides, alsoSet }: Surroundings,
+): void {
+  const todayOnly = overrides?.get(deck.id)?.todayOnly[key];
+  if (todayOnly !== undefined)
+    currentJob().warn(
+      `The user has set ${key} to ${todayOnly} for today only, and that still holds.`,
+    );
+  for (const parent of lineageOf(deck.name).slice(0, -1)) {
+    const ofPreset = alsoSet.includes(parent)
+      ? limit
+      : presets.get(parent)?.[key === 'newPerDay' ? 'new' : 'rev'].perDay;
+    const cap = overrides?.get(tree.get(parent).id)?.options[key] ?? ofPreset ?? limit;
+    if (cap < limit)
+      currentJob().warn(
+        `When the user studies "${parent}", its ${key} of ${cap} also limits this deck.`,
+      );
+  }
+}
+
+function paramsOf({ fsrsParams6, fsrsParams5, fsrsWeights }: DeckConfig): unknown[] {
+  return [fsrsParams6, fsrsParams5, fsrsWeights];
 }
 
 function usersOf({ id }: DeckConfig, presets: Map<string, DeckConfig>): string[] {

@@ -31,6 +31,7 @@ const deckOptions = declareTool({
     maxInterval: out.number,
     fsrs: z.object({ enabled: out.flag, desiredRetention: out.number, params: numbers }),
     description: out.text,
+    todayOnly: z.object({ newPerDay: out.number, reviewsPerDay: out.number }).partial().optional(),
   },
   lists: ['sharedWith'],
 });
@@ -80,7 +81,14 @@ const optimizeFsrs = declareTool({
   effect: 'write',
   idempotent: true,
   input: { deck: param.name, save: param.flag, dryRun: param.flag },
-  output: { params: numbers, reviews: out.number, before: fit, after: fit, saved: out.flag },
+  output: {
+    params: numbers,
+    reviews: out.number,
+    before: fit,
+    after: fit,
+    saved: out.flag,
+    sharedWith: out.names.optional(),
+  },
 });
 
 @McpController()
