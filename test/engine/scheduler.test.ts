@@ -165,6 +165,9 @@ onEngine(
       const params = [1, 2, 3, 40, 7, 0.5, 1.5, 0, 1.5, 0.1, 1, 2, 0.1, 0.3, 2, 0.2, 3, 0.5, 0.6];
       await update({ enabled: true });
       const usual = await stability();
+      expect((await t.client.call('deckStats', { deck: 'A' })).hint).toContain(
+        'ease has no effect',
+      );
 
       await update({ params });
       expect([

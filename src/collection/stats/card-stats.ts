@@ -69,10 +69,11 @@ export class CardStats {
       intervals: buckets.intervals,
     };
     // The deck list goes first: asking for it brings back the cards that were buried yesterday.
-    const [statsOf, tally, due] = await Promise.all([
+    const [statsOf, tally, due, withMemory] = await Promise.all([
       this.decks.stats(scope.decks),
       this.tallies.cards(scope, edges),
       this.cards.find(`${scope.query} ${REVIEWS_DUE}`),
+      this.cards.find(`${scope.query} prop:s>0`),
     ]);
     const eases = tally.factors.map(([factor, count]) => [factor / 1000, count] as const);
     const counts = countsOf(sum(Object.values(tally.states)), roots.map(statsOf));
@@ -81,6 +82,8 @@ export class CardStats {
     const hints = [
       (counts.new < tally.states.new || counts.review < due.length) &&
         'counts is what the daily limits leave for today. states.new is all new cards, and reviewsDue all due reviews.',
+      withMemory.length > 0 &&
+        'FSRS schedules these cards, so ease has no effect. findCards gives their difficulty.',
       tally.estimated &&
         'Means and medians are estimates, from a sample of each bucket. All else is exact.',
       (tally.estimated ||

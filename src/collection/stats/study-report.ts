@@ -14,6 +14,8 @@ import { type WeakTag, WeakTags } from './weak-tags';
 const HARDEST = 10;
 
 export interface Report {
+  /** How far back `trueRetention` and `weakTags` look. */
+  days: number;
   today: { date: string; reviews: number; again: number; minutes: number; remaining: DueCounts };
   streak: number;
   trueRetention: ReturnType<typeof trueRetention>;
@@ -46,6 +48,7 @@ export class StudyReport {
     const [backlog = 0, ...due] = await this.cards.count([`${query} prop:due<0`, ...ahead]);
 
     return {
+      days,
       today: {
         date: today.date,
         reviews: countOf(todays),

@@ -60,7 +60,8 @@ const collectionStats = declareTool({
 
 const reviewStats = declareTool({
   name: 'review_stats',
-  description: 'Reviews per day and pass rate between dates (YYYY-MM-DD).',
+  description:
+    'Reviews per day and pass rate between dates (YYYY-MM-DD), of cards that still exist.',
   toolset: 'stats',
   effect: 'read',
   input: { start_date: param.name, end_date: param.name.optional(), deck: param.name.optional() },
@@ -96,6 +97,7 @@ const studyReport = declareTool({
   effect: 'read',
   input: { deck: param.name.optional(), days: z.int().min(1).max(365).default(30) },
   output: {
+    days: number,
     today: z.object({
       date: text,
       reviews: number,
