@@ -99,6 +99,7 @@ const KNOWN_TEXTS: [RegExp, FailureCode, hint?: string][] = [
   ],
   [/^engine is stopping/, 'ankiBusy'],
   [/^field was edited meanwhile/, 'conflict', 'Read the note again, and edit what it holds now.'],
+  [/^cannot create note because it is a duplicate/, 'duplicate'],
   [/^the rating is no longer/, 'conflict'],
   [/^the Add window holds a draft/, 'conflict', 'The user must add or discard it first.'],
   [/^invalid columnId/, 'invalidInput', 'AnkiConnect sorts only by a column that is shown.'],

@@ -69,9 +69,13 @@ import { Syncing } from './sync/syncing';
 import { TagReader } from './tags/tag-reader';
 import { Tagging } from './tags/tagging';
 import { CsvExport } from './transfer/csv-export';
+import { ImportPlanner } from './transfer/import-planner';
 import { NoteExport } from './transfer/note-export';
+import { NoteGuids } from './transfer/note-guids';
 import { NoteImport } from './transfer/note-import';
 import { PackageImporting } from './transfer/package-importing';
+import { RowDrafts } from './transfer/row-drafts';
+import { RowMatcher } from './transfer/row-matcher';
 import { TextImporting } from './transfer/text-importing';
 import { WriteRoad } from './write/write-road';
 import { WRITERS } from './write/writers/writers';
@@ -89,6 +93,7 @@ const PROVIDERS = [
     CollectionFile,
     StoredNotes,
   ],
+  ...[ImportPlanner, RowDrafts, RowMatcher, NoteGuids],
   ...[NoteTypeReader, NoteTypeLooks, NoteTypeEditing, FieldEditing, FieldContents],
   ...[CardReader, CardSearch, CardRanker, CardRecords, CardMemory, DueDates],
   ...[CardEditing, Scheduling, QueueOrder],

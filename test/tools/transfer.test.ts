@@ -1,8 +1,17 @@
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { onEachBackend } from '../support/backends';
-import { png, scratchFolder } from '../support/files';
+import { png, scratchFolder, wav } from '../support/files';
 
 const folder = scratchFolder();
 const inFolder = (name: string) => join(folder, name);
@@ -72,7 +81,7 @@ onEachBackend(
       });
 
       it('updates or adds duplicates when asked', async () => {
-        const { noteId } = await t.anki.add('Deck', { Front: 'café', Back: 'old' }, 'Basic', [
+        const { noteId } = await t.anki.add('Default', { Front: 'café', Back: 'old' }, 'Basic', [
           'mine',
         ]);
 
@@ -119,7 +128,7 @@ onEachBackend(
       it.each(['skip', 'update'])(
         'with %s, names the rows whose text an earlier row displaces',
         async (onDuplicate) => {
-          if (onDuplicate === 'update') await t.anki.add('Deck', 'lead');
+          if (onDuplicate === 'update') await t.anki.add('Default', 'lead');
           const content = 'lead,metal\nlead,metal\ntin,can\nlead,to guide';
 
           const { skipped, warnings, samples } = await load({ content, onDuplicate });
@@ -138,10 +147,105 @@ onEachBackend(
 
       it('reports a bad row by line, and takes the rest', async () => {
         expect(await load({ content: 'a,1\n,2\nc,3,x\nd,4' })).toMatchObject({
-          success: false,
+          success: true,
           created: 2,
           problems: [{ line: 2, reason: expect.stringContaining('first field') }, { line: 3 }],
         });
+      });
+
+      it('says first that 498 of 500 rows were made', async () => {
+        const rows = Array.from({ length: 500 }, (_, i) => (i % 250 === 7 ? ',x' : `w${i},m${i}`));
+        const request = { content: rows.join('\n'), deckName: 'Default' };
+
+        const result = await t.previewsAndDoes('importNotes', request);
+
+        expect(JSON.stringify(result)).toMatch(
+          /^{"success":true,"summary":"Of 500 rows: 498 created/,
+        );
+        expect(result.problems).toMatchObject([{ line: 8 }, { line: 258 }]);
+        expect(await t.anki.noteIds()).toHaveLength(498);
+      });
+
+      it('names the rows that have no back', async () => {
+        const { warnings } = await load({ content: 'a,b\nChapter 2,\nc,d\n{{c1::e}},' });
+
+        expect(warnings).toEqual([expect.stringMatching(/only the first field.*: 2\./)]);
+      });
+
+      it('lists the line of every bad row, however many', async () => {
+        const content = `a,b\n${',x\n'.repeat(60)}c,d\n,x`;
+
+        expect(await load({ content })).toMatchObject({ failedLines: '2-61, 63', hasMore: true });
+      });
+
+      it('refuses a file that is not UTF-8, until its encoding is named', async () => {
+        writeFileSync(inFolder('polish.csv'), Buffer.from('\xbf\xf3\xb3w;turtle', 'latin1'));
+        const request = { path: 'polish.csv', deckName: 'Default' };
+
+        expect((await t.refuses('importNotes', request)).hint).toContain('encoding');
+        await load({ ...request, encoding: 'windows-1250' });
+
+        expect(await held()).toEqual([['Basic', 'Default', [], 'żółw', 'turtle']]);
+      });
+
+      it('refuses ten million rows', async () => {
+        writeFileSync(inFolder('huge.csv'), Buffer.alloc(40_000_000, 'a,b\n'));
+        const { error } = await t.refuses('importNotes', { path: 'huge.csv', deckName: 'Default' });
+        rmSync(inFolder('huge.csv'));
+
+        expect(error).toContain('at most 100000 rows');
+      });
+
+      it.each([
+        [{ content: 'Frage;Antwort\na;b' }, 'b'],
+        [{ content: 'Answer,Question\nb,a' }, 'b'],
+        [{ content: 'Land;Hauptstadt\na;b', header: true }, 'b'],
+        [{ content: 'a,b,c', columns: ['Front', 'Back', 'Back'] }, 'b<br>c'],
+        [{ content: 'Front,Back,Back\na,b,c' }, 'b<br>c'],
+        [{ content: 'Question,Answer,Extra\na,b,c' }, 'b<br>c'],
+        [{ content: '[{"id": 1, "front": "a", "back": "b", "difficulty": "easy"}]' }, 'b'],
+        [{ content: '```json\n[{"question": "a", "answer": "b"}]\n```' }, 'b'],
+        [{ content: '[{"n": 1, "x": "b", "y": "a"}]', columns: ['skip', 'Back', 'Front'] }, 'b'],
+        [{ content: '[{"front": "a", "back": "b", "x": "c"}]', columns: ['Front', 'Back'] }, 'b'],
+      ])('reads %j', async (request, back) => {
+        await load(request);
+
+        expect(await held()).toEqual([['Basic', 'Default', [], 'a', back]]);
+      });
+
+      it('names the keys that it leaves out, and keeps to one order of keys', async () => {
+        const extra = await load({ content: '[{"front": "a", "back": "b", "level": 1}]' });
+        await load({ content: '[{"land": "c", "city": "d"}, {"city": "f", "land": "e"}]' });
+
+        expect(extra.warnings).toEqual([expect.stringContaining('left out: level')]);
+        expect((await held()).map((note) => note.slice(3).join(''))).toEqual(['ab', 'cd', 'ef']);
+      });
+
+      it('lists the lines of a Markdown file that are in no card', async () => {
+        const content = '**Card 1**\nQ: a\nA: one\n\n**Card 2**\nQ: b\nA: two';
+
+        expect((await load({ content })).detected.linesWithNoCard).toEqual([1, 5]);
+        expect((await held()).map((note) => note.at(-1))).toEqual(['one', 'two']);
+      });
+
+      it("stores what an Obsidian note embeds, from anywhere in the note's vault", async () => {
+        for (const name of ['.obsidian', 'notes', 'files', 'more'])
+          mkdirSync(inFolder(`vault/${name}`), { recursive: true });
+        for (const name of ['files/heart.png', 'files/twice.png', 'more/twice.png'])
+          writeFileSync(inFolder(`vault/${name}`), png());
+        writeFileSync(inFolder('vault/files/beat.wav'), wav());
+        const cards =
+          '[[Heart|It]] :: ![[heart.png|200]]\nb :: ![[twice.png]]\nc ::: ![[beat.wav]]';
+        writeFileSync(inFolder('vault/notes/a.md'), cards);
+
+        expect((await load({ path: 'vault/notes/a.md' })).problems).toEqual([
+          { line: 2, reason: expect.stringContaining('can be any of') },
+        ]);
+        expect(await held()).toEqual([
+          ['Basic (and reversed card)', 'Default', [], 'c', '[sound:beat.wav]'],
+          ['Basic', 'Default', [], 'It', '<img src="heart.png" alt="">'],
+        ]);
+        expect(await t.anki.files()).toEqual(['beat.wav', 'heart.png']);
       });
 
       it.each([
@@ -151,12 +255,25 @@ onEachBackend(
         [{ content: 'a,b', deckName: null }, /deckName/],
         [{ content: '\n\n' }, /No note/],
         [{ content: '[{"Front": ' }, /not JSON/],
+        [{ content: 'a,b,c\nd,e,f' }, /columns are: 1\. "a", 2\. "b", 3\. "c"/],
+        [{ content: '{"__type__": "Deck", "crowdanki_uuid": "1", "notes": []}' }, /CrowdAnki/],
+        [{ content: 'Some prose.', type: 'markdown' }, /No note.*"Q:" and "A:"/],
+        [{ content: '#separator:tab\na,b\nc,d' }, /no back.*separator/],
+        [{ content: 'a,b', sheet: 'One' }, /Only an \.xlsx/],
+        [{ content: '#deck:1234567890123\na,b', deckName: null }, /no deck with the id/],
+        [{ content: '#if matches:overwrite\na,b' }, /update current/],
+        [{ path: 'words.csv', encoding: 'klingon' }, /not a known encoding/],
+        [{ path: 'picture.xlsx' }, /not a readable \.xlsx/],
+        [{ path: 'picture.xls' }, /Save it as/],
         [{ path: 'secret.pem' }, /not a file of notes/],
         [{ path: 'picture.csv' }, /not text/],
         [{ path: 'picture.apkg', deckName: null }, /not an Anki package/],
         [{ path: '../elsewhere.csv' }, /outside/],
       ])('refuses %j', async (request, reason) => {
-        for (const name of ['secret.pem', 'picture.csv', 'picture.apkg'])
+        for (const name of [
+          'secret.pem',
+          ...['csv', 'apkg', 'xlsx', 'xls'].map((end) => `picture.${end}`),
+        ])
           writeFileSync(inFolder(name), png(100));
 
         const { error, hint } = await t.refuses('importNotes', { deckName: 'Default', ...request });
@@ -176,6 +293,8 @@ onEachBackend(
           'a,"b"\n<br>**c** ',
           '&#61;',
           'Front',
+          'f(a) &lt;= b',
+          '&#00061;\t\u00a0',
         ];
         await t.anki.addAll(
           'A::B',
@@ -190,8 +309,10 @@ onEachBackend(
         await t.anki.empty();
         await load({ path, deckName: null, createDeck: true });
 
-        expect([count, bytes, await held()]).toEqual([9, statSync(path).size, before]);
-        const cells = parse(readFileSync(path), { bom: true, relax_column_count: true }).flat();
+        expect([count, bytes, await held()]).toEqual([11, statSync(path).size, before]);
+        const cells = parse(readFileSync(path), { bom: true, relax_column_count: true })
+          // A guid is random, and too short to be a formula that does anything.
+          .flatMap((row) => row.toSpliced(3, 1));
         expect(cells.filter((cell) => /(^|;)\s*[=+\-@]/m.test(cell))).toEqual([]);
       });
 

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { fromMarkdown } from '@/content/markup/convert';
 import { decodeText, parseNotes } from '@/content/note-files/parse';
+import { attempt, Failure } from '@/core/failure';
 
 const sample = (name: string) => readFileSync(join(__dirname, '..', 'samples', name), 'utf8');
 const parse = (text: string, type?, hints = {}) =>
@@ -11,6 +13,7 @@ const cellsOf = (text: string, type?, hints?) =>
   parse(text, type, hints).rows.map(({ fields }) =>
     fields.map((field) => field.text).filter(Boolean),
   );
+const refusalOf = (read: () => unknown) => (attempt(read) as Failure).explanation;
 
 describe('a table', () => {
   const table = [
@@ -57,22 +60,57 @@ describe('a table', () => {
     });
   });
 
-  it.each(['utf-8', 'utf-16le', 'utf-16be', 'windows-1252'])(
-    'is read in %s, with a mark or none',
-    (encoding) => {
-      const text = `${saved(',')}\n“€”,œ`;
-      for (const addBOM of [true, false])
-        expect(decodeText(iconv.encode(text, encoding, { addBOM }), '').text).toBe(text);
-    },
+  it.each(['utf-8', 'utf-16le', 'utf-16be'])('is read in %s by its mark', (encoding) => {
+    const text = `${saved(',')}\n“€”,œ`;
+    const bytes = iconv.encode(text, encoding, { addBOM: true });
+
+    expect(decodeText(bytes, '', 'windows-1250')).toEqual({ text, encoding });
+  });
+
+  it.each([
+    ['windows-1250', 'żółw;turtle'],
+    ['windows-1251', 'Привет,hello'],
+    ['windows-1252', '“€”,œ'],
+    ['shift_jis', 'こんにちは,hello'],
+    ['gbk', '你好,hello'],
+    ['utf-16le', 'cat,gato'],
+  ])('in %s is refused, unless the encoding is named', (encoding, text) => {
+    const bytes = iconv.encode(text, encoding);
+
+    expect(refusalOf(() => decodeText(bytes, 'a.csv'))).toMatch(/not text in UTF-8.*Pass encoding/);
+    expect(decodeText(bytes, 'a.csv', encoding).text).toBe(text);
+  });
+
+  it.each([
+    'Frage;Antwort',
+    'Vorderseite;Rückseite',
+    'Pregunta;Respuesta',
+    'Polski;Angielski',
+    '質問;答え',
+  ])('has the header %s', (header) => {
+    expect(cellsOf(`${header}\nHund;dog`)).toEqual([['Hund', 'dog']]);
+  });
+
+  it.each([
+    'Land;Hauptstadt\nSpanien;Madrid',
+    'Term (Spanish);Definition (English)\nperro;dog',
+    'Ereignis;Jahr\nMauerfall;1989\nMondlandung;1969',
+  ])('is refused where the first row of %j could be a header', (text) => {
+    const count = text.split('\n').length;
+
+    expect(refusalOf(() => parse(text))).toMatch(/Line 1 could be.*columns are.*header: true/);
+    expect(cellsOf(text, 'csv', { header: true })).toHaveLength(count - 1);
+    expect(cellsOf(text, 'csv', { header: false })).toHaveLength(count);
+  });
+
+  it.each(['Frage;question\nHund;dog', 'Paris;France\nRome;Italy', '#tres;three\nuno;one'])(
+    'has a card in each line of %j',
+    (text) => expect(cellsOf(text)).toEqual(text.split('\n').map((line) => line.split(';'))),
   );
 
-  it.each(['shift_jis', 'windows-1251'])('in %s is refused, and not misread', (encoding) => {
-    expect(() =>
-      decodeText(
-        iconv.encode(encoding === 'shift_jis' ? 'こんにちは,hello' : 'Привет,hello', encoding),
-        'a.csv',
-      ),
-    ).toThrow('not text in UTF-8');
+  it('is not made of sentences that hold a comma', () => {
+    expect(refusalOf(() => parse('What is it, really?\nA pump, of course.'))).toMatch(/separator/);
+    expect(cellsOf('What is it?, A pump.')).toEqual([['What is it?', 'A pump.']]);
   });
 
   it('with a stray NUL is refused, and not read as UTF-16', () => {
@@ -161,7 +199,7 @@ describe('Markdown', () => {
     ]);
     expect(parse(sample('words.md'))).toMatchObject({
       tags: ['sample'],
-      detected: { linesWithNoCard: [6] },
+      unusedLines: [6],
     });
   });
 
@@ -182,7 +220,8 @@ describe('Markdown', () => {
     ['question :: pregunta', 'question', 'pregunta'],
     ['-\u00a0`a :: b`\u00a0::\u00a0type', '<code>a :: b</code>', 'type'],
     ['| Sign | Sum |\n|-|-|\n| + | > 5 |', '+', '&gt; 5'],
-    ['## 1. When?\n\n- then', '1. When?', '<ul><li>then</li></ul>'],
+    ['## 1. When?\n\n- then', '1. When?', '- then'],
+    ['proton :: + charge', 'proton', '+ charge'],
     ['Q: # of legs\nA: 8.', '# of legs', '8.'],
     ['Q: a\nA: 1. b\n2. c', 'a', '<ol><li>b</li><li>c</li></ol>'],
   ])('%j is the card %j, %j', (text, ...sides) => {
@@ -196,13 +235,58 @@ describe('Markdown', () => {
   it.each([
     'tags: [x, "y"]  ',
     'tags:\n  - x\n  - y',
-    `tags:\n- x\n- y\nmore:${'\n  a: b'.repeat(50)}\n- c`,
+    `tags:\n- x\n- y\nmore:${'\n  - a: b'.repeat(50)}`,
   ])('has its deck and tags from the front matter %#', (tags) => {
     expect(parse(`---\ndeck: "A::B"\n${tags}\n---\nQ: a\nA: b`, 'markdown')).toMatchObject({
       deck: 'A::B',
       tags: ['x', 'y'],
       rows: [{ fields: [{ text: 'a' }, { text: 'b' }] }],
     });
+  });
+
+  it.each([
+    ['**Card 1**\nQ: a\nA: b\n\n**Card 2**\nQ: c\nA: d', [1, 5]],
+    [
+      'Sure!\n\nCard 1:\nFront: a\nBack: b\n\nCard 2:\nFront: c\nBack: d\n\nLet me know!',
+      [1, 3, 7, 11],
+    ],
+    ['Q: a\nA: b\n\n**Cardiology**\n\nQ: c\nA: d', [4]],
+    ['Q: a\nA: b\n\nChapter 2\n\nQ: c\nA: d', [4]],
+    ['1. Q: a\n   A: b\n2. Q: c\n   A: d', []],
+    ['Frage: a\nAntwort: b\n\nFrage: c\nAntwort: d', []],
+    ['# Front\na\n# Back\nb\n# Front\nc\n# Back\nd', []],
+    ['# Card 1\n## Question\na\n## Answer\nb\n# Card 2\n## Question\nc\n## Answer\nd', []],
+    ['---\nFrage: a\nAntwort: b\n---\nFrage: c\nAntwort: d', []],
+    ['a::b\nc::d', []],
+    ['a\n?\nb\n\nc\n?\nd', []],
+    ['START\nBasic\nFront: a\nBack: b\nEND\n\nSTART\nBasic\nFront: c\nBack: d\nEND', [2, 8]],
+    ['Here:\n\n```csv\nFront,Back\na,b\nc,d\n```\nEnjoy', [1, 8]],
+  ])('%j is two clean cards, and the lines %j are in none', (text, unusedLines) => {
+    expect([cellsOf(text), parse(text).unusedLines]).toEqual([
+      [
+        ['a', 'b'],
+        ['c', 'd'],
+      ],
+      unusedLines,
+    ]);
+  });
+
+  it.each([
+    'The bones are:\n- {{c1::radius}}\n- {{c2::ulna}}',
+    'Causes of anemia\n- {{c1::iron}} deficiency\n- {{c2::B12}} deficiency',
+  ])('keeps %j in one note', (text) => expect(cellsOf(text)).toEqual([[text]]));
+
+  it('makes a note of each cloze sentence in a list', () => {
+    const sentences = ['The {{c1::heart}} pumps blood.', 'The {{c1::lung}} takes in air.'];
+
+    expect(cellsOf(`Your cards:\n- ${sentences.join('\n- ')}`).flat()).toEqual(sentences);
+  });
+
+  it('reads its front matter as YAML', () => {
+    const text = `---\ndeck: "A: B" # mine\ntags: ['x y', 007] # two\n---\nQ: a\nA: b`;
+
+    expect(parse(text)).toMatchObject({ deck: 'A: B', tags: ['x_y', '007'] });
+    expect(() => parse('---\ndeck: [A\n---\nQ: a\nA: b')).toThrow('not valid YAML');
   });
 
   it('names a question with no answer', () => {
@@ -227,4 +311,53 @@ it('JSON loses neither a second list nor a field named like a key of notesInfo',
 
   expect(() => parse('{"a": [{"Front": "a"}], "b": [{"Front": "b"}]}')).toThrow('lists: a, b');
   expect(cellsOf('[{"id": 7, "options": "x", "mod": 1}]', 'json', hints)).toEqual([['7', 'x']]);
+});
+
+it('JSON keeps the digits of a number', () => {
+  expect(cellsOf('[{"front": 1.10, "back": 12345678901234567890}]')).toEqual([
+    ['1.10', '12345678901234567890'],
+  ]);
+});
+
+it('JSON that maps words to meanings is not taken for one note', () => {
+  expect(refusalOf(() => parse('{"perro": "dog", "gato": "cat"}'))).toMatch(/list of pairs/);
+});
+
+describe('each line of a file is in a note, is a heading, or is listed', () => {
+  // Each `@` becomes a word that only this line has.
+  const MARKDOWN = [
+    ...['Q: @', 'A: @', '**Answer:** @', '@?', '@', '@:', '**@**', '- @', '  - @', '1. @', '> @'],
+    ...['# @', '## @?', '# Front', '# Back', '@ :: @', '@::@', '@ {{c1::@}}', '- {{c2::@}}'],
+    ...['Extra: @', 'Tags: @', '| @ | @ |', '|-|-|', '---', '?', '```', '<!-- @ -->', '', '', ''],
+  ];
+  const CSV = ['@,@', '@,@', '@,@', '@', '@,@,@', ',@', '"@', '@",@', '"@,@",@', '#@,@', '# @', ''];
+
+  it.each([
+    ['markdown', '', MARKDOWN],
+    ['csv', '', CSV],
+    ['csv', 'Front,Back\n', CSV],
+    ['csv', '#separator:comma\n', CSV],
+  ])('%s after %j', (type, top, forms) => {
+    const property = fc.property(
+      fc.array(fc.constantFrom(...forms), { maxLength: 12 }),
+      (picked) => {
+        let count = 0;
+        const text = top + picked.join('\n').replaceAll('@', () => `w${count++}x`);
+        const parsed = attempt(() => parse(text, type));
+        if (parsed instanceof Failure) return;
+        const { rows, problems, unusedLines } = parsed;
+        const taken = JSON.stringify(rows.map(({ fields, tags }) => [fields, tags]));
+        const listed = [...unusedLines, ...problems.map(({ line }) => line)];
+        // What stands between two rules at the top can be front matter.
+        if (picked.find(Boolean) === '---') return;
+        const lost = text.split('\n').filter((line, at, lines) => {
+          const isHeading = type === 'markdown' && (/^#+ /.test(line) || lines[at + 1] === '---');
+          const isTaken = (line.match(/w\d+x/g) ?? []).every((word) => taken.includes(word));
+          return !isTaken && !isHeading && !listed.includes(at + 1);
+        });
+        expect(lost).toEqual([]);
+      },
+    );
+    fc.assert(property, { seed: 15, numRuns: Number(process.env.ANKI_TEST_RUNS ?? 400) });
+  });
 });

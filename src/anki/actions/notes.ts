@@ -65,6 +65,11 @@ export const NOTE_ACTIONS = {
   'engine.updateNotes': takes<{ notes: NoteEdit[] }>()('write', z.array(z.string().nullable())),
   /** For each text, the notes of the type that Anki counts as having that first field. */
   'engine.findTwins': takes<{ noteTypeId: number; texts: string[] }>()('read', z.array(ids)),
+  /** Pairs of a guid and its note, for those that the collection has. */
+  'engine.findByGuid': takes<{ guids: string[] }>()(
+    'read',
+    z.array(z.tuple([z.string(), z.number()])),
+  ),
   /** Both lists give the old position for each new one, or -1. */
   'engine.changeNoteType': takes<{
     noteIds: number[];

@@ -22,7 +22,8 @@ export interface NewNote {
   deckName?: string;
   modelName?: string;
   media?: NoteMedia[];
-  format?: Format;
+  /** Given by a caller that has looked them up already. */
+  twins?: number[];
 }
 
 export interface AdditionRequest extends DuplicatePolicy {
@@ -105,6 +106,8 @@ export class AdditionPlanner {
       this.decks.refuseFiltered(tree, unique(sound.map(({ deck }) => deck))),
     ]);
 
+    const isUnique = !request.allowDuplicate && !request.duplicateScopeOptions?.deckName;
+    const uniqueIn = isUnique ? (request.duplicateScope ?? 'collection') : undefined;
     const additions = new Map<Draft, NoteAddition>();
     const decided = new Map<Draft | Failure, Intent>();
     for (const { candidate, twins, repeats } of verdicts) {
@@ -114,6 +117,7 @@ export class AdditionPlanner {
         before: null,
         after: candidate.content,
         twins,
+        uniqueIn,
       } as const;
       if (duplicateOf === undefined) additions.set(candidate, addition);
       decided.set(
@@ -161,14 +165,13 @@ function draft(
   const deck = decks.nameFor(note.deckName ?? request.deckName, request.createDeck ?? false);
   const type = typeNamed(note.modelName ?? request.modelName);
   const texts = [...matchFields(note.fields, type)];
-  const html = new Map(
-    texts.map(([name, text]) => [name, formatter.html(text, request.format ?? note.format)]),
-  );
+  const html = new Map(texts.map(([name, text]) => [name, formatter.html(text)]));
   const { fields: given, media } = attach(html, attachments, type, placements);
   const flaw = occlusionFlawIn(given, type) ?? flawIn(given, type);
   if (flaw) throw flaw;
 
   const fields = Object.fromEntries(type.fields.map((name) => [name, given.get(name) ?? '']));
   const tags = cleanTags([...(request.tags ?? []), ...(note.tags ?? [])]);
-  return { type, deck, fields, given, media, content: { deck, noteType: type.name, fields, tags } };
+  const content = { deck, noteType: type.name, fields, tags };
+  return { type, deck, fields, given, media, content, twins: note.twins };
 }

@@ -15,6 +15,8 @@ export interface DuplicatePolicy {
 
 export interface Candidate extends Draft {
   deck: string;
+  /** If they are known already. */
+  twins?: number[];
 }
 
 export interface Verdict<C> {
@@ -46,11 +48,13 @@ export class Duplicates {
       policy.duplicateScope !== 'deck' ||
       (checkChildren ? isWithin(deck, otherDeck ?? own) : deck === (otherDeck ?? own));
 
-    const twins = await this.twins.of(candidates);
-    const verdicts = candidates.map((candidate, index): Verdict<C> => ({
+    const verdicts = candidates.map((candidate): Verdict<C> => ({
       candidate,
-      twins: twins[index] ?? [],
+      twins: candidate.twins ?? [],
     }));
+    const unknown = verdicts.filter(({ candidate }) => !candidate.twins);
+    const found = await this.twins.of(unknown.map(({ candidate }) => candidate));
+    unknown.forEach((verdict, index) => (verdict.twins = found[index] ?? []));
     if (policy.allowDuplicate) return verdicts;
 
     const lookUp = async ({ candidate, twins }: Verdict<C>): Promise<number | undefined> => {

@@ -1,15 +1,32 @@
 import { writeFile } from 'node:fs/promises';
 import { Injectable } from '@nestjs/common';
-import { defuseFormula } from '@/content/note-files/formulas';
+import { defuseFormulas, defuseGuid } from '@/content/note-files/formulas';
+import { currentJob } from '@/core/job';
+import { counted } from '@/core/numbers';
 import { CardRecords } from '../cards/card-records';
 import type { DeckTree } from '../decks/deck-tree';
 import { fieldsOf, NoteReader } from '../notes/note-reader';
+import { fieldTexts, ShownTexts } from '../shown-texts';
+import { NoteGuids } from './note-guids';
+
+const HEADERS = `#separator:comma
+#html:true
+#notetype column:1
+#deck column:2
+#tags column:3
+#guid column:4
+`;
+const GUID_INDEX = 3;
+/** More would push out the texts that the client has read. */
+const REMEMBERED_NOTES = 10_000;
 
 @Injectable()
 export class CsvExport {
   constructor(
     private readonly notes: NoteReader,
     private readonly records: CardRecords,
+    private readonly guids: NoteGuids,
+    private readonly shown: ShownTexts,
   ) {}
 
   /** With Anki's own headers, so that Anki imports it too. The mark at the start is for Excel. */
@@ -19,27 +36,32 @@ export class CsvExport {
       this.notes.read(noteIds),
     ]);
     const notes = [...read.values()];
-    const homes = await this.records.homes(
-      notes.flatMap(({ cards }) => cards.slice(0, 1)),
-      tree,
-    );
-    const rows = notes.map((note) => [
-      note.modelName,
-      homes.get(note.cards[0] ?? 0) ?? '',
-      note.tags.join(' '),
-      ...fieldsOf(note).values(),
+    const firstCards = notes.flatMap(({ cards }) => cards.slice(0, 1));
+    const [homes, guids] = await Promise.all([
+      this.records.homes(firstCards, tree),
+      this.guids.of(notes),
     ]);
-    const lines = stringify(
-      rows.map((row) => row.map(defuseFormula)),
-      { quoted: true },
+    if (guids.size < notes.length) {
+      currentJob().warn(
+        `The guid of ${counted(notes.length - guids.size, 'note')} is missing, since AnkiConnect tells none and Anki's collection file cannot be read from here. An import will match them by their first field.`,
+      );
+    }
+    const rows = notes.map((note) =>
+      defuseFormulas([
+        note.modelName,
+        homes.get(note.cards[0] ?? 0) ?? '',
+        note.tags.join(' '),
+        ...fieldsOf(note).values(),
+      ]).toSpliced(GUID_INDEX, 0, defuseGuid(guids.get(note.noteId) ?? '')),
     );
-    const headers = [
-      'separator:comma',
-      'html:true',
-      'notetype column:1',
-      'deck column:2',
-      'tags column:3',
-    ];
-    await writeFile(path, `\ufeff${headers.map((header) => `#${header}\n`).join('')}${lines}`);
+    const defused = rows.filter((row) => row.some((cell) => cell.includes('&#000'))).length;
+    if (defused > 0) {
+      currentJob().warn(
+        `In ${counted(defused, 'row')}, a =, +, - or @ is written as an HTML entity, so that no spreadsheet runs it as a formula. Anki shows the sign, and importNotes restores it.`,
+      );
+    }
+    await writeFile(path, `\ufeff${HEADERS}${stringify(rows, { quoted: true })}`);
+    // Importing this file again must not undo an edit that is made in Anki meanwhile.
+    for (const note of notes.slice(0, REMEMBERED_NOTES)) this.shown.rememberIfNew(fieldTexts(note));
   }
 }

@@ -17,6 +17,7 @@ const ENDINGS = new Map<string, FileType | undefined>(
     '.markdown': 'markdown',
     '.json': 'json',
     '.jsonl': 'json',
+    '.xlsx': 'xlsx',
     '.apkg': 'apkg',
   } as const),
 );
@@ -34,7 +35,8 @@ export class NoteImport {
     if ((path === undefined) === (content === undefined))
       throw invalid('Give either path or content.');
     if (path === undefined) {
-      if (request.type === 'apkg') throw invalid('A package is imported by path.');
+      if (request.type === 'apkg' || request.type === 'xlsx')
+        throw invalid(`An .${request.type} file is imported by path.`);
       if (Buffer.byteLength(content ?? '') > MAX_TEXT_BYTES)
         throw tooLarge('content', MAX_TEXT_BYTES);
       return this.texts.import(content ?? '', request.type, request);
@@ -45,7 +47,9 @@ export class NoteImport {
     if (!ENDINGS.has(ending)) {
       throw invalid(
         `${path} is not a file of notes.`,
-        `Its name must end in: ${[...ENDINGS.keys()].join(' ')}`,
+        /^\.(xls[mb]?|ods|numbers)$/.test(ending)
+          ? 'Of spreadsheets only .xlsx is read. Save it as that, or as CSV.'
+          : `Its name must end in: ${[...ENDINGS.keys()].join(' ')}`,
       );
     }
     const type = request.type ?? ENDINGS.get(ending);

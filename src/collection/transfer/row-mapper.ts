@@ -1,111 +1,101 @@
-import { dirname, isAbsolute, join } from 'node:path';
-import { unescape } from 'node:querystring';
 import type { NoteType } from '@/anki/replies';
-import { clozeNumbers } from '@/content/cloze';
-import { picturesIn } from '@/content/markup/convert';
-import { matchName, suggest } from '@/content/names';
-import { plainName, sideOf } from '@/content/note-files/columns';
-import { COLUMNS_HINT } from '@/content/note-files/csv';
-import type { Parsed, Row } from '@/content/note-files/parsed';
-import { Failure, invalid } from '@/core/failure';
-import { findByShape, STOCK_TYPES, stockTypeNamed } from '../note-types/stock';
-import type { NewNote } from '../notes/addition-planner';
+import { COLUMNS_HINT, describeColumns } from '@/content/note-files/columns';
+import type { Parsed, Problem, Row } from '@/content/note-files/parsed';
+import { attempt, type Failure, invalid } from '@/core/failure';
+import { currentJob } from '@/core/job';
+import { listSome } from '@/core/lists';
+import type { Format } from '../notes/formatter';
+import { LEFT_OUT, type Place, placeColumns } from './column-fields';
+import type { ReadFile } from './row-drafts';
+import type { HeldNote } from './row-matcher';
+import { RowTypes } from './row-types';
 
-/** Gives each row of a file its note type, and each of its cells a field. */
+export type MappedRow = ReturnType<RowMapper['map']> & { row: Row; type: NoteType };
+
+/** Gives each row its note type and fields. */
+export function mapRows(
+  { parsed, types, namedType, format }: ReadFile,
+  heldFor: (row: Row) => HeldNote | undefined,
+): { mapped: MappedRow[]; problems: Problem[] } {
+  const rowTypes = new RowTypes(types, namedType, parsed);
+  const mapper = new RowMapper(parsed, format);
+  const mapped: MappedRow[] = [];
+  const unfit: { line: number; failure: Failure }[] = [];
+  for (const row of parsed.rows) {
+    const failure = attempt(() => {
+      const type = rowTypes.of(row, heldFor(row)?.modelName);
+      mapped.push({ row, type, ...mapper.map(row, type) });
+    });
+    if (failure) unfit.push({ line: row.line, failure });
+  }
+  // Where most rows do not fit, it is the columns that are misread, and the rest would be wrong too.
+  if (unfit[0] && unfit.length > mapped.length) throw unfit[0].failure;
+  if (mapper.leftOut.size > 0) {
+    currentJob().warn(
+      `These keys have no field, and were left out: ${listSome([...mapper.leftOut])}. To take them, pass columns.`,
+    );
+  }
+  const problems = unfit.map(({ line, failure }) => ({ line, reason: failure.explanation }));
+  return { mapped, problems };
+}
+
+/** Gives each cell of a row its field. */
 export class RowMapper {
-  private readonly basic?: NoteType;
-  private readonly cloze?: NoteType;
-  private readonly byNames = new Map<string, NoteType | undefined>();
+  /** The names of the columns whose text was not taken. */
+  readonly leftOut = new Set<string>();
+  private readonly places = new Map<string, Place[]>();
 
   constructor(
-    private readonly types: NoteType[],
-    /** The type that the call or the file names for all rows. */
-    private readonly chosen: NoteType | undefined,
     private readonly parsed: Parsed,
-    /** Where the file is, if it is one. */
-    private readonly path?: string,
-  ) {
-    this.basic = findByShape(STOCK_TYPES.basic, types);
-    this.cloze = findByShape(STOCK_TYPES.cloze, types);
-  }
+    private readonly format: Format | undefined,
+  ) {}
 
-  noteOf(row: Row): NewNote & { modelName: string } {
-    const type = this.typeOf(row);
-    const fields: Record<string, string> = {};
-    row.fields.forEach(({ name, text, isUnset }, position) => {
+  map(row: Row, type: NoteType): { fields: Map<string, string>; tags: string[] } {
+    const columns = row.fields.map(({ name, position, isExplicit }) => [
+      name,
+      position,
+      isExplicit,
+    ]);
+    const key = JSON.stringify([type.id, columns]);
+    const places = this.places.get(key) ?? placeColumns(row.fields, type);
+    this.places.set(key, places);
+
+    const spare = this.tagsPosition(places);
+    const fields = new Map<string, string>();
+    let { tags } = row;
+    row.fields.forEach((column, at) => {
+      const { name, text, isUnset } = column;
+      const place = places[at];
       if (isUnset) return;
-      const field = name === undefined ? type.fields[position] : fieldFor(name, type);
-      if (field !== undefined && !(field in fields)) fields[field] = text;
-      else if (text.trim()) {
-        const what = name === undefined ? `Column ${position + 1}` : `The column "${name}"`;
-        throw invalid(
-          `${what} has no field of its own in "${type.name}" (${type.fields.join(', ')}).`,
-          COLUMNS_HINT,
-        );
+      if (typeof place === 'string') {
+        const parts = [fields.get(place), text].filter(Boolean);
+        fields.set(place, parts.join(this.format === 'html' ? '<br>' : '\n'));
+      } else if (!text.trim()) {
+        return;
+      } else if (place === LEFT_OUT) {
+        this.leftOut.add(name ?? '');
+      } else if (at === spare) {
+        this.parsed.detected.tagsColumn = (column.index ?? at) + 1;
+        tags = row.source?.cells[column.index ?? at]?.split(/\s/).filter(Boolean) ?? [];
+      } else {
+        throw noFieldFor(column, row, type);
       }
     });
-    const { format } = this.parsed;
-    const media = format === 'markdown' ? this.picturesOf(fields) : undefined;
-    return { modelName: type.name, deckName: row.deck, tags: row.tags, fields, format, media };
+    return { fields, tags };
   }
 
-  private typeOf({ noteType, fields }: Row): NoteType {
-    if (noteType !== undefined) return this.named(noteType);
-    const isCloze = clozeNumbers(fields[0]?.text ?? '').size > 0;
-    // One Markdown file often holds both kinds of card.
-    const suits = this.parsed.format !== 'markdown' || this.chosen?.isCloze === isCloze;
-    const type =
-      (suits && this.chosen) ||
-      this.withFields(fields, isCloze) ||
-      (isCloze ? this.cloze : this.basic);
-    if (!type)
-      throw invalid('No note type is named, and the stock one is gone.', 'Pass modelName.');
-    return type;
-  }
-
-  private named(name: string): NoteType {
-    const names = this.types.map((type) => type.name);
-    const stock = stockTypeNamed(name);
-    const type =
-      this.types[names.indexOf(matchName(name, names) ?? '')] ??
-      (stock && findByShape(stock, this.types));
-    if (!type)
-      throw new Failure('notFound', `There is no note type "${name}".`, suggest(name, names));
-    return type;
-  }
-
-  /** The one type that has these fields, if the stock type does not. */
-  private withFields(fields: Row['fields'], isCloze: boolean): NoteType | undefined {
-    const names = fields.flatMap(({ name }) => name ?? []);
-    const key = [isCloze, ...names].join('\n');
-    if (!this.byNames.has(key)) {
-      const fitting = this.types.filter(
-        (type) => type.isCloze === isCloze && names.every((name) => fieldFor(name, type)),
-      );
-      const usual = isCloze ? this.cloze : this.basic;
-      this.byNames.set(key, fitting.length === 1 && fitting[0] !== usual ? fitting[0] : undefined);
-    }
-    return this.byNames.get(key);
-  }
-
-  /** A picture with no folder to look in is taken to be in Anki's media already. */
-  private picturesOf(fields: Record<string, string>): NewNote['media'] {
-    return Object.entries(fields).flatMap(([field, text]) =>
-      picturesIn(text).flatMap((source) => {
-        const path = unescape(source);
-        if (/^(https?|data):/i.test(source)) return [];
-        if (isAbsolute(path) || source.startsWith('file:'))
-          return { field, inPlaceOf: source, path };
-        return this.path ? { field, inPlaceOf: source, path: join(dirname(this.path), path) } : [];
-      }),
-    );
+  /** Anki takes the first column after the fields as tags, if the first row has one. */
+  private tagsPosition(places: Place[]): number | undefined {
+    const spare = places.findLastIndex(Boolean) + 1;
+    return spare < (this.parsed.anki?.columnsForFieldsOrTags ?? 0) ? spare : undefined;
   }
 }
 
-function fieldFor(name: string, { fields }: NoteType): string | undefined {
-  return (
-    matchName(name, fields) ??
-    fields.find((field) => plainName(field) === plainName(name)) ??
-    fields[sideOf(name) ?? -1]
+function noFieldFor({ name, index = 0 }: Row['fields'][number], row: Row, type: NoteType): Failure {
+  const what = name === undefined ? `Column ${index + 1}` : `The column "${name}"`;
+  const columns = row.source ? ` ${describeColumns(row.source)}` : '';
+  return invalid(
+    `${what} has no field of its own in "${type.name}" (${type.fields.join(', ')}).${columns}`,
+    `${COLUMNS_HINT} Or pass modelName.`,
   );
 }

@@ -1,37 +1,21 @@
-import { fold } from '../names';
+import { abbreviate } from '../clip';
+import { plainName } from './column-names';
 import type { Column, Hints, Row } from './parsed';
 
-/** What a column holds. */
-export type Role = 'tags' | 'deck' | 'noteType' | 'skip' | Column;
+/** What a column holds. `tags` are parted by spaces, and those of a `tagList` by commas. */
+export type Role = 'tags' | 'tagList' | 'deck' | 'noteType' | 'guid' | 'skip' | Column;
+
+export const COLUMNS_HINT =
+  'Pass columns, with a field name, "tags", "deck" or "skip" for each column. Columns with one field name are joined.';
 
 const ROLES: [RegExp, Role][] = [
   [/^tags?$/, 'tags'],
   [/^deck ?(name)?$/, 'deck'],
   [/^(note ?type|model ?(name)?)$/, 'noteType'],
-  [/^(|-|skip|ignore|guid)$/, 'skip'],
+  [/^guid$/, 'guid'],
+  [/^(|-|skip|ignore)$/, 'skip'],
 ];
-
-const FRONTS = new Set('front question q term word prompt text cloze expression phrase'.split(' '));
-const BACKS = new Set([
-  'back extra',
-  ...'back answer a definition meaning translation response extra'.split(' '),
-]);
-const LANGUAGES = new Set(
-  (
-    'english spanish french german italian portuguese russian japanese chinese mandarin korean arabic ' +
-    'latin dutch polish swedish greek turkish hindi hebrew vietnamese'
-  ).split(' '),
-);
-
-/** A name without its letter case, and with `_` or `-` as a space. */
-export function plainName(name: string): string {
-  return fold(name).replace(/(?<=.)[\s_-]+/g, ' ');
-}
-
-/** The position that a common name for a card's side stands for. */
-export function sideOf(name: string): 0 | 1 | undefined {
-  return FRONTS.has(plainName(name)) ? 0 : BACKS.has(plainName(name)) ? 1 : undefined;
-}
+const SHOWN_COLUMNS = 20;
 
 const plainNames = new WeakMap<string[], Set<string>>();
 
@@ -44,47 +28,51 @@ export function isFieldName(name: string, { fieldNames }: Hints): boolean {
 /** A field's own name wins, in case a note type has one called Tags. */
 export function roleOf(name: string, hints: Hints): Role {
   const plain = plainName(name);
-  const isField = isFieldName(name, hints);
   const [, role] = ROLES.find(([pattern]) => pattern.test(plain)) ?? [];
-  if (role && !(isField && hints.hasType)) return role;
-  return { name: isField || !LANGUAGES.has(plain) ? name.trim() : undefined };
+  if (role && !(hints.hasType && isFieldName(name, hints))) return role;
+  return { name: name.trim(), isExplicit: hints.columns !== undefined };
 }
 
-/** Whether a row names its columns: at least two of its cells do, or all. */
-export function isHeader(cells: readonly string[], hints: Hints): boolean {
-  const given = new Set(hints.columns?.map(plainName));
-  const names = cells.map(plainName).filter(Boolean);
-  const naming = names.filter(
-    (name) =>
-      given.has(name) ||
-      // Some note type or other has fields called A and B.
-      (isFieldName(name, hints) && (hints.hasType || name.length > 1)) ||
-      sideOf(name) !== undefined ||
-      LANGUAGES.has(name) ||
-      ROLES.some(([role]) => role.test(name)),
-  );
-  return (
-    new Set(naming).size >= Math.min(2, names.length || 1) && naming.length * 2 >= names.length
-  );
-}
-
+/** A cell with no role is a field, by its position. */
 export function rowOf(
   line: number,
   cells: readonly string[],
-  roles: readonly Role[],
-  isFromAnki = false,
+  roles: readonly Role[] = [],
+  names?: readonly string[],
 ): Row {
-  const row: Row = { line, fields: [], tags: [] };
+  const row: Row = { line, fields: [], tags: [], source: { cells, names } };
   cells.forEach((text, index) => {
     const role = roles[index] ?? {};
-    if (role === 'tags') row.tags = row.tags.concat(tagsIn(text, isFromAnki));
-    else if (role === 'deck' || role === 'noteType') row[role] = text.trim() || undefined;
-    else if (role !== 'skip') row.fields.push({ ...role, text });
+    if (typeof role === 'object') row.fields.push({ ...role, text, index });
+    else if (role === 'tags') row.tags = row.tags.concat(text.split(/\s/).filter(Boolean));
+    else if (role === 'tagList') row.tags = row.tags.concat(tagsIn(text, true));
+    else if (role !== 'skip') row[role] = text.trim() || undefined;
   });
   return row;
 }
 
-/** Anki parts tags with spaces, and people with commas. */
-export function tagsIn(text: string, isFromAnki = false): string[] {
-  return text.split(isFromAnki ? /\s/ : /[\s,;]/).filter(Boolean);
+/** Tags as people write them: parted by commas if there are any, and else by spaces. */
+export function tagsIn(text: string, hasCommas = /[,;]/.test(text)): string[] {
+  return text
+    .split(hasCommas ? /[,;\n]|\s(?=#)/ : /\s/)
+    .map(asTag)
+    .filter(Boolean);
+}
+
+/** Anki's tags hold no spaces, and need no `#`. */
+export function asTag(text: string): string {
+  return text
+    .trim()
+    .replace(/^#(?=\p{L})/u, '')
+    .replace(/\s+/g, '_');
+}
+
+/** For an error: each column with its name and a sample. */
+export function describeColumns({ cells, names = [] }: NonNullable<Row['source']>): string {
+  const count = Math.max(cells.length, names.length);
+  const shown = Array.from({ length: Math.min(count, SHOWN_COLUMNS) }, (_, index) => {
+    const sample = JSON.stringify(abbreviate(cells[index] ?? '', 30));
+    return [`${index + 1}.`, abbreviate(names[index] ?? '', 30), sample].filter(Boolean).join(' ');
+  });
+  return `The ${count} columns are: ${shown.join(', ')}${count > SHOWN_COLUMNS ? ', …' : '.'}`;
 }

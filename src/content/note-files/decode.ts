@@ -1,23 +1,31 @@
-import { isUtf8 } from 'node:buffer';
-import iconv from 'iconv-lite';
+import { TextDecoder } from 'node:util';
 import { invalid } from '@/core/failure';
+import { checkLineCount } from './limits';
 
-export function decodeText(bytes: Buffer, name: string): { text: string; encoding: string } {
-  // UTF-16 with no mark is full of zeros. A stray one in other text must not turn it into Chinese.
-  const start = bytes.subarray(0, 1000);
-  const zeros = start.filter((byte) => byte === 0).length;
-  const isWide = /^(fffe|feff)/.test(bytes.toString('hex', 0, 2)) || zeros > start.length / 10;
-  const encoding = isWide ? 'utf-16' : isUtf8(bytes) ? 'utf-8' : 'windows-1252';
-  const text = iconv.decode(bytes, encoding);
-  // Any bytes pass for Windows-1252, but Western text has no long runs of its upper half.
-  if (
-    text.includes('\0') ||
-    (encoding === 'windows-1252' && /\P{ASCII}{4}|\ufffd|[ÃÂ][\xa0-\xbf]/u.test(text))
-  ) {
-    throw invalid(
-      `${name} is not text in UTF-8, UTF-16 or Windows-1252.`,
-      'Save it as UTF-8, or as "CSV UTF-8", with no NUL character in it.',
-    );
+const BYTE_ORDER_MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
+const HINT =
+  'Pass encoding, such as "windows-1252" (Western), "windows-1250" (Central European), ' +
+  '"windows-1251", "shift_jis" or "gbk". Or save the file as UTF-8.';
+
+/** By the file's byte order mark, or else in the given encoding. Nothing is guessed. */
+export function decodeText(
+  bytes: Buffer,
+  name: string,
+  given = 'utf-8',
+): { text: string; encoding: string } {
+  checkLineCount(bytes);
+  const start = bytes.toString('hex', 0, 3);
+  const [, encoding = given] =
+    Object.entries(BYTE_ORDER_MARKS).find(([mark]) => start.startsWith(mark)) ?? [];
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    // Without `stream`, some releases of Node read Windows-1252 as Latin-1, which has no € or “.
+    const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
+    if (!text.includes('\0')) return { text, encoding: decoder.encoding };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_ENCODING_NOT_SUPPORTED')
+      throw invalid(`"${given}" is not a known encoding.`, HINT);
   }
-  return { text, encoding };
+  const nul = bytes.includes(0) ? ' It holds NUL bytes, as UTF-16 and binary files do.' : '';
+  throw invalid(`${name} is not text in ${encoding.toUpperCase()}.${nul}`, HINT);
 }

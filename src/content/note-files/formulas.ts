@@ -4,16 +4,34 @@
 const SIGNS = '=+\\-@＝＋－＠';
 const SIGN = new RegExp(`[${SIGNS}]`, 'g');
 /** Where the list separator is a semicolon, Excel begins a cell after each one, and on each line. */
-const CELL_START = new RegExp(`(?:^|[;\\t\\n])[\\s"${SIGNS}]+`, 'g');
+const CELL_START = new RegExp(`(&\\w+;|^|[;\\t\\n])([\\s"${SIGNS}]+)`, 'g');
+const MARKED = /&#000(0*)([1-9]\d*);/g;
+/** A formula needs one of these to call a function or a program. */
+const CALL = /[(|]/;
 
-export function defuseFormula(cell: string): string {
-  return cell.replace(CELL_START, (start) =>
-    start.replace(SIGN, (sign) => `&#000${sign.charCodeAt(0)};`),
+/** The sign after an entity, as in `a &lt;= b`, stays as it is unless the row could call something. */
+export function defuseFormulas(row: string[]): string[] {
+  const canCall = row.some((cell) => CALL.test(cell));
+  return row.map((cell) =>
+    cell
+      // An entity that only looks like ours gets one more zero, which the import takes off.
+      .replace(MARKED, '&#0000$1$2;')
+      .replace(CELL_START, (whole, start: string, signs: string) =>
+        start.startsWith('&') && !canCall
+          ? whole
+          : start + signs.replace(SIGN, (sign) => `&#000${sign.charCodeAt(0)};`),
+      ),
   );
 }
 
+/** Anki finds a note only by its exact guid, and its own are too short to do harm. */
+export function defuseGuid(guid: string): string {
+  return guid.length <= 10 && !/^\W.*\|/.test(guid) ? guid : defuseFormulas([guid]).join('');
+}
+
 export function restoreFormula(cell: string): string {
-  return cell.replace(/&#000(\d+);/g, (entity, code: string) => {
+  return cell.replace(MARKED, (entity, zeros: string, code: string) => {
+    if (zeros) return `&#00${zeros}${code};`;
     const sign = String.fromCharCode(Number(code));
     return sign.match(SIGN) ? sign : entity;
   });

@@ -1,105 +1,233 @@
 import { attempt, Failure, invalid, messageOf } from '@/core/failure';
-import { listSome } from '@/core/lists';
+import { listSome, unique } from '@/core/lists';
 import { bareValue, isMembers, type Members } from '../members';
-import { isFieldName, isHeader, plainName, type Role, roleOf, rowOf } from './columns';
+import { plainName, sideOf } from './column-names';
+import {
+  asTag,
+  COLUMNS_HINT,
+  describeColumns,
+  isFieldName,
+  type Role,
+  roleOf,
+  rowOf,
+} from './columns';
+import { splitTop } from './header';
+import { MAX_CELLS, MAX_COLUMNS, MAX_ROWS, tooMany } from './limits';
 import type { Hints, Parsed, Row } from './parsed';
 
-/** What `notesInfo` gives beside a note's text. */
-const IGNORED = /^(id|note ?id|cards|mod|profile|options)$/;
+/** What `notesInfo` gives and `addNotes` takes beside a note's text. */
+const BOOKKEEPING = /^(id|note ?id|cards|mod|profile)$/;
+/** A multiple-choice question makes no sense without these. */
+const CHOICES = /^(options|choices)$/;
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** A key of a note, and its value. The keys under `fields` are fields, whatever they are called. */
+interface Entry {
+  key: string;
+  value: unknown;
+  role?: Role;
+}
 
 /** A list of notes, by itself, under one key or one a line. A problem's `line` is the note's place in the list. */
 export function parseJson(source: string, hints: Hints): Parsed {
-  const whole = read(source);
-  const wrapper = isMembers(whole) ? whole : {};
-  const list = listIn(wrapper);
-  const items = Array.isArray(whole) ? (whole as unknown[]) : (list ?? [whole]);
-  const { deck, noteType, tags } = list
-    ? rowFrom(0, { ...wrapper, fields: {} }, hints, true)
-    : rowOf(0, [], []);
+  checkSize(source);
+  const { items, wrapper } = unwrap(read(source), hints);
+  const shared = Object.entries(wrapper)
+    .map(([key, value]) => ({ key, value, role: roleOf(key, hints) }))
+    .filter(({ role }) => typeof role === 'string');
+  const { deck, noteType, tags } = rowFrom(0, shared);
+  const parsed: Parsed = {
+    ...{ deck, noteType, tags },
+    ...{ rows: [], problems: [], unusedLines: [], detected: {} },
+  };
 
-  const first = Array.isArray(items[0]) ? items[0].map(String) : [];
-  const header = (hints.header ?? isHeader(first, hints)) && first.length > 0 ? first : undefined;
-  const roles = (hints.columns ?? header ?? []).map((name) => roleOf(name, hints));
-  const parsed: Parsed = { deck, noteType, tags, rows: [], problems: [], detected: {} };
-  items.forEach((item, index) => {
-    const line = index + 1;
-    if (index === 0 && header) return;
-    const row = attempt(() => {
-      if (isMembers(item)) return rowFrom(line, item, hints);
-      if (Array.isArray(item))
-        return rowWith(
-          line,
-          item.map((value, column) => [roles[column] ?? {}, value]),
-        );
-      throw invalid('It is neither an object nor a list.');
-    });
-    if (row instanceof Failure) parsed.problems.push({ line, reason: row.message });
+  const header = headerOf(items, hints);
+  const listRoles = (hints.columns ?? header ?? []).map((name) => roleOf(name, hints));
+  const objects = items.map((item) => (isMembers(item) ? entriesOf(item) : undefined));
+  const keyRoles = rolesOfKeys(objects, hints);
+  const entriesAt = (index: number): Entry[] => {
+    const item = items[index];
+    if (Array.isArray(item))
+      return item.map((value: unknown, at) => ({
+        key: header?.[at] ?? '',
+        value,
+        role: listRoles[at],
+      }));
+    const entries = objects[index];
+    if (!entries) throw invalid('It is neither an object nor a list.');
+    return entries.map((entry) => ({ ...entry, role: keyRoles.get(entry.key) }));
+  };
+  for (let index = header ? 1 : 0; index < items.length; index++) {
+    const row = attempt(() => rowFrom(index + 1, entriesAt(index)));
+    if (row instanceof Failure) parsed.problems.push({ line: index + 1, reason: row.message });
     else parsed.rows.push(row);
-  });
+  }
   return parsed;
 }
 
-function listIn(wrapper: Members): unknown[] | undefined {
-  const lists = Object.entries(wrapper).filter(
-    ([, value]) => Array.isArray(value) && typeof value[0] === 'object',
-  );
-  if (lists.length <= 1) return lists[0]?.[1] as unknown[] | undefined;
-  throw invalid(
-    `There are several lists: ${listSome(lists.map(([key]) => key))}.`,
-    'Put all the notes in one list.',
-  );
+/** Counts the items of each list, since parsing takes many times the text's memory. */
+function checkSize(source: string): void {
+  const counts = [0];
+  let [values, isInString] = [0, false];
+  for (let at = 0; at < source.length; at++) {
+    const sign = source[at];
+    if (sign === '"') isInString = !isInString;
+    else if (isInString) at += Number(sign === '\\');
+    else if (sign === ']' || sign === '}') counts.length = Math.max(counts.length - 1, 1);
+    else if (sign === '[' || sign === '{' || sign === ',') {
+      // The outermost count is of the notes that stand one on a line.
+      const count = (counts.pop() ?? 0) + Number(sign === ',' || counts.length === 0);
+      counts.push(count);
+      if (sign !== ',') counts.push(0);
+      if (count > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
+      if (++values > MAX_CELLS) throw tooMany(MAX_CELLS, 'values');
+    }
+  }
 }
 
-/** A note type can have a field such as ID or Options. */
-function isIgnored(key: string, hints: Hints): boolean {
-  if (!IGNORED.test(plainName(key))) return false;
-  return !(hints.hasType ? isFieldName(key, hints) : hints.fieldNames.includes(key));
+/** Keeps the digits of a number that JavaScript would write otherwise, such as 1.10. */
+function parseExactly(json: string): unknown {
+  const value: unknown = JSON.parse(json);
+  const exact = json.replace(STRING_OR_NUMBER, (token) =>
+    token.startsWith('"') || String(Number(token)) === token ? token : `"${token}"`,
+  );
+  return exact.length === json.length ? value : JSON.parse(exact);
 }
 
 function read(source: string): unknown {
   try {
-    return JSON.parse(source);
+    return parseExactly(source);
   } catch (error) {
     try {
-      return source
-        .split('\n')
-        .flatMap((line) => (line.trim() ? [JSON.parse(line) as unknown] : []));
+      return source.split('\n').flatMap((line) => (line.trim() ? [parseExactly(line)] : []));
     } catch {
       throw invalid(`This is not JSON: ${messageOf(error)}`);
     }
   }
 }
 
-function rowFrom(line: number, item: Members, hints: Hints, onlyPlace = false): Row {
-  const cells: [Role, unknown][] = [];
-  for (const [key, value] of Object.entries(item)) {
-    const role = roleOf(key, hints);
-    if (plainName(key) === 'fields' && typeof value === 'object') {
-      for (const [name, text] of Object.entries(value ?? {})) {
-        cells.push([Array.isArray(value) ? {} : { name }, text]);
-      }
-    } else if (role === 'tags' && Array.isArray(value)) {
-      cells.push([role, value.map((tag) => textOf(tag).trim().replace(/\s+/g, '_')).join(' ')]);
-    } else if (typeof role === 'string' || !(onlyPlace || isIgnored(key, hints))) {
-      cells.push([role, value]);
-    }
+/** The notes, and the object around their list. */
+function unwrap(whole: unknown, hints: Hints): { items: unknown[]; wrapper: Members } {
+  if (!isMembers(whole)) return { items: Array.isArray(whole) ? whole : [whole], wrapper: {} };
+  if ('crowdanki_uuid' in whole || whole.__type__ === 'Deck') {
+    throw invalid(
+      'This is a CrowdAnki export, which importNotes does not read.',
+      'The user can import its folder with the CrowdAnki add-on in Anki, or get the deck as an .apkg file.',
+    );
   }
-  return rowWith(line, cells);
-}
-
-function rowWith(line: number, cells: [Role, unknown][]): Row {
-  return rowOf(
-    line,
-    cells.map(([, value]) => textOf(value)),
-    cells.map(([role, value]) =>
-      bareValue(value) === null && typeof role === 'object' ? { ...role, isUnset: true } : role,
-    ),
+  const lists = Object.entries(whole).filter(
+    ([, value]) => Array.isArray(value) && typeof value[0] === 'object',
+  );
+  if (lists.length > 1) {
+    throw invalid(
+      `There are several lists: ${listSome(lists.map(([key]) => key))}.`,
+      'Put all the notes in one list.',
+    );
+  }
+  const [[, list] = []] = lists;
+  if (list) return { items: list as unknown[], wrapper: whole };
+  const keys = Object.keys(whole);
+  const isKnown = (key: string): boolean =>
+    plainName(key) === 'fields' || isFieldName(key, hints) || sideOf(key) !== undefined;
+  if (hints.columns || keys.some(isKnown)) return { items: [whole], wrapper: {} };
+  throw invalid(
+    `This is one object, and none of its keys is a field: ${listSome(keys, 10)}.`,
+    'If each key is a front, write a list of pairs: [["front", "back"]]. If it is one note, pass columns.',
   );
 }
 
-function textOf(given: unknown): string {
+/** The first of a list of lists, if it names the columns. */
+function headerOf(items: unknown[], hints: Hints): string[] | undefined {
+  const top = items.slice(0, 50).map((item, index) => ({
+    line: index + 1,
+    cells: Array.isArray(item) ? item.map(String) : [],
+  }));
+  if (!top[0]?.cells.length) return undefined;
+  const { title, header } = splitTop(top, hints);
+  return title.length === 0 ? header : undefined;
+}
+
+function entriesOf(item: Members): Entry[] {
+  return Object.entries(item).flatMap(([key, value]): Entry[] => {
+    if (plainName(key) !== 'fields' || typeof value !== 'object')
+      // The options of `addNotes` are an object. A list of options is text for the card.
+      return [{ key, value, role: key === 'options' && isMembers(value) ? 'skip' : undefined }];
+    return Object.entries(value ?? {}).map(([name, text]: [string, unknown]) =>
+      Array.isArray(value)
+        ? { key: `fields[${name}]`, value: text, role: {} }
+        : { key: name, value: text, role: { name, isExplicit: true } },
+    );
+  });
+}
+
+/** `columns` either picks some keys by name, or has a name for each key in the order of the file. */
+function rolesOfKeys(objects: (Entry[] | undefined)[], hints: Hints): Map<string, Role> {
+  const firsts = new Map<string, Entry>();
+  for (const entry of objects.flatMap((entries) => entries ?? []))
+    if (!firsts.has(entry.key)) firsts.set(entry.key, entry);
+  if (firsts.size > MAX_COLUMNS) throw tooMany(MAX_COLUMNS, 'different keys');
+
+  const { columns } = hints;
+  const keys = [...firsts.keys()];
+  const picked = unique(columns?.map(plainName) ?? []);
+  const picksKeys = picked.every((name) => keys.some((key) => plainName(key) === name));
+  if (columns && !picksKeys && keys.length > 0 && columns.length !== keys.length) {
+    const cells = [...firsts.values()].map(({ value }) => textOf(value) ?? '');
+    throw invalid(
+      `columns has ${columns.length} names. ${describeColumns({ cells, names: keys })}`,
+      COLUMNS_HINT,
+    );
+  }
+  const roleOfKey = ({ key, role = ownRole(key, hints) }: Entry, index: number): Role => {
+    if (!columns) return role;
+    if (!picksKeys || (picked.length < columns.length && columns.length === keys.length))
+      return roleOf(columns[index] ?? '', hints);
+    return typeof role === 'string' || picked.includes(plainName(key)) ? role : 'skip';
+  };
+  let position = 0;
+  return new Map(
+    [...firsts.values()].map((entry, index) => {
+      const role = roleOfKey(entry, index);
+      return [entry.key, typeof role === 'string' ? role : { ...role, position: position++ }];
+    }),
+  );
+}
+
+function ownRole(key: string, hints: Hints): Role {
+  // A note type can have a field such as ID.
+  const isField = hints.hasType ? isFieldName(key, hints) : hints.fieldNames.includes(key);
+  if (BOOKKEEPING.test(plainName(key)) && !isField) return 'skip';
+  const role = roleOf(key, hints);
+  if (typeof role === 'string') return role;
+  return { name: role.name, isOptional: !CHOICES.test(plainName(key)) };
+}
+
+function rowFrom(line: number, entries: Entry[]): Row {
+  const cells = entries.map(({ key, value, role }) => {
+    if (role === 'tags' && Array.isArray(value))
+      return value.map((tag) => asTag(textOf(tag) ?? '')).join(' ');
+    const text = textOf(value);
+    if (text !== undefined || role === 'skip') return text ?? '';
+    throw invalid(`An object stands where text is due${key && `, under "${key}"`}.`);
+  });
+  const roles = entries.map(({ value, role = {} }, index): Role => {
+    if (role === 'tags') return /[,;]/.test(cells[index] ?? '') ? 'tagList' : role;
+    return bareValue(value) === null && typeof role === 'object'
+      ? { ...role, isUnset: true }
+      : role;
+  });
+  return rowOf(
+    line,
+    cells,
+    roles,
+    entries.map(({ key }) => key),
+  );
+}
+
+/** A list of texts has one on each line. Nothing for an object. */
+function textOf(given: unknown): string | undefined {
   const value = bareValue(given);
-  if (typeof value === 'object' && value !== null)
-    throw invalid('A list or an object stands where text is due.');
-  return String((value as string | number | boolean | null) ?? '');
+  const parts = (Array.isArray(value) ? value : [value ?? '']) as unknown[];
+  return parts.some((part) => typeof part === 'object') ? undefined : parts.join('\n');
 }

@@ -1,106 +1,135 @@
 import MarkdownIt from 'markdown-it';
-import { invalid } from '@/core/failure';
-import { tagsIn } from './columns';
-import { MAX_ROWS } from './parsed';
+import { MAX_ROWS, tooMany } from './limits';
+import { isCardLine, type Label, labelOf } from './markdown-labels';
 
-const MAX_LINES = 10 * MAX_ROWS;
+const MAX_FILLED_LINES = 5 * MAX_ROWS;
 
-const parser = new MarkdownIt({ html: true });
+/** Only blocks are parsed here. What is inside a field is converted later, with the field. */
+const parser = new MarkdownIt();
+parser.core.ruler.enableOnly(['block']);
 
-/** The group is emphasis that runs on past the label, as in `**Q: why?**`. */
-const label = (words: string): RegExp => {
-  const name = `(?:${words}) ?\\d*`;
-  const closed = `[*_]{1,2}${name}(?:[*_]{1,2}[:：]|[:：][*_]{1,2})`;
-  const start = '^\\s*(?:#+ +|[-*+] +|\\d+[.)] +)?';
-  return new RegExp(`${start}(?:${closed}|([*_]{0,2})${name}[:：](?!:))\\s*`, 'i');
-};
-export const QUESTION = label('q|question|front');
-export const ANSWER = label('a|answer|back');
-export const SPELT_ANSWER = label('answer');
-export const TAGS = label('tags');
-export const CLOZE = /\{\{c\d[\d,]*::/;
-
+/** A line, with its place in the tree that Markdown makes of the file. */
 export interface Line {
   number: number;
   text: string;
-  /** What Markdown makes of it. Inside `code` nothing is a card. */
-  kind?: 'code' | 'heading' | 'rule' | 'table';
+  /** Inside `code` nothing is a card. */
+  kind?: 'code' | 'heading' | 'rule' | 'table' | 'comment';
+  /** The same for all lines of a paragraph, list, quotation or other block at the top level. */
+  block?: { type: string };
+  /** It begins an item of such a list. */
+  startsItem?: boolean;
+  heading?: { level: number; title: string };
   /** Of a table's row. */
   cells?: string[];
-}
-
-export function withoutLabel(text: string, pattern: RegExp): string {
-  const [found = '', emphasis = ''] = pattern.exec(text) ?? [];
-  return emphasis + text.slice(found.length);
-}
-
-/** For a cell, a heading or the like, where `+`, `> 5` or `1. Why?` begins no list or quotation. */
-export function asInline(text: string): string {
-  if (text.includes('\n')) return text;
-  return text.replace(
-    /(?<=^\d+)[.)](?= |$)|^[-+*](?= |$)|^#(?=#{0,5}(?: |$))|^>|^[-*_](?=[-*_]{2,}$)|^\[(?=[^\]]+\]:)/,
-    (sign) => `&#${sign.charCodeAt(0)};`,
-  );
-}
-
-/** The YAML at the top gives way to empty lines. A first card between two rules is none. */
-export function splitFrontMatter(source: string): { body: string; deck?: string; tags: string[] } {
-  const [whole = '', yaml = ''] =
-    /^--- *\n([\w -]+:[^]*?\n)--- *$/m.exec(source.slice(0, 20_000)) ?? [];
-  const isCard = (text: string): boolean => QUESTION.test(text) || isOneLineCard({ text });
-  if (!whole || !source.startsWith(whole) || yaml.split('\n').some(isCard))
-    return { body: source, tags: [] };
-
-  // A value is on the line of its key, or in a list below it.
-  const setting = (key: string): string =>
-    new RegExp(`^${key}:(.*(?:\\n *- .*)*)`, 'im').exec(yaml)?.[1]?.trim() ?? '';
-  return {
-    body: whole.replace(/[^\n]/g, '') + source.slice(whole.length),
-    deck: setting('deck').replace(/^(["'])(.*)\1$/, '$2') || undefined,
-    tags: tagsIn(setting('tags').replace(/^ *- |["'[\]#]/gm, '')),
-  };
-}
-
-/** The two sides of `front :: back`. */
-export function sidesOf(text: string): string[] | undefined {
-  const outsideCode = text.replace(/`[^`]*`/g, (code) => 'x'.repeat(code.length));
-  const gap = /(?<=\S)\s+::\s+(?=\S)/.exec(outsideCode);
-  return gap ? [text.slice(0, gap.index), text.slice(gap.index + gap[0].length)] : undefined;
-}
-
-export function isOneLineCard({ kind, text }: Pick<Line, 'kind' | 'text'>): boolean {
-  return kind === undefined && (CLOZE.test(text) || !!sidesOf(text));
+  label?: Label;
+  /** Which side of a card its label begins. */
+  side?: 0 | 1;
 }
 
 export function linesOf(source: string): Line[] {
-  const lines = source
-    .split('\n', MAX_LINES + 1)
-    .map((text, index): Line => ({ number: index + 1, text }));
-  if (lines.length > MAX_LINES)
-    throw invalid(`One import takes at most ${MAX_LINES} lines of Markdown.`, 'Split the file.');
+  checkSize(source);
+  const lines = source.split('\n').map((text, index): Line => ({ number: index + 1, text }));
+  // Text from a web page has no-break spaces, which would hide the signs that begin a line.
+  for (const line of source.includes('\u00a0') ? lines : [])
+    line.text = line.text.replace(/^\P{L}+/u, (signs) => signs.replaceAll('\u00a0', ' '));
+
   const kinds = { fence: 'code', hr: 'rule', table_open: 'table' } as const;
-  for (const { type, map, markup } of parser.parse(source, {})) {
-    const spanned = map ? lines.slice(map[0], map[1]) : [];
-    const [first, last] = [spanned[0], spanned.at(-1)];
+  const tokens = parser.parse(lines.map(({ text }) => text).join('\n'), {});
+  let row: string[] = [];
+  tokens.forEach(({ type, map, level, markup, tag }, index) => {
+    const content = tokens[index + 1]?.content ?? '';
+    if (type === 'th_open' || type === 'td_open') row.push(content);
+    const spanned = map && type !== 'inline' ? lines.slice(map[0], map[1]) : [];
+    const [first] = spanned;
+    if (!first) return;
+
+    const block = { type: type.replace(/^(bullet|ordered)_|_open$/g, '') };
+    if (level === 0) for (const line of spanned) line.block = block;
     if (type in kinds) for (const line of spanned) line.kind = kinds[type as keyof typeof kinds];
-    if (type === 'tr_open' && first) first.cells = cellsOf(first.text);
-    if (type !== 'heading_open' || !first || !last) continue;
+    if (type === 'list_item_open' && level === 1) first.startsItem = true;
+    if (type === 'tr_open') first.cells = row = [];
+    if (type !== 'heading_open') return;
     // Dashes right under an answer part two cards, although Markdown reads them as an underline.
-    if (!markup.startsWith('#')) last.kind = 'rule';
-    if (
-      markup.startsWith('#') ||
-      (spanned.length === 2 && !ANSWER.test(first.text) && !isOneLineCard(first))
-    )
+    const isUnderlined = !markup.startsWith('#');
+    if (isUnderlined) (spanned.at(-1) as Line).kind = 'rule';
+    if (!isUnderlined || (spanned.length === 2 && !isCardLine(first.text))) {
       first.kind = 'heading';
-  }
+      first.heading = { level: Number(tag.slice(1)), title: content };
+    }
+  });
+  markComments(lines);
+  // Obsidian_to_Anki puts each note between these.
+  for (const line of /^START$/m.test(source) && /^END$/m.test(source) ? lines : [])
+    if (!line.kind && /^(START|END)$/.test(line.text)) line.kind = 'rule';
+  for (const line of lines)
+    if (line.kind === undefined || line.kind === 'heading') line.label = labelOf(line.text);
   return lines;
 }
 
-/** Markdown would drop the cells beyond the header's. */
-function cellsOf(row: string): string[] {
-  const cells = row
-    .trim()
-    .replace(/^\||(?<!\\)\|$/g, '')
-    .split(/(?<!\\)\|/);
-  return cells.map((cell) => cell.trim().replaceAll('\\|', '|'));
+/** Comments of HTML and of Obsidian that fill their lines. A reader of the file does not see them. */
+function markComments(lines: Line[]): void {
+  let open: { at: number; end: string } | undefined;
+  lines.forEach(({ kind, text }, at) => {
+    const [, start = ''] = (!open && kind !== 'code' && /^\s*(<!--|%%)/.exec(text)) || [];
+    if (start) open = { at, end: start === '%%' ? start : '-->' };
+    const rest = text.trim().slice(start.length);
+    if (!open || !rest.includes(open.end)) return;
+    if (rest.indexOf(open.end) === rest.length - open.end.length)
+      for (const line of lines.slice(open.at, at + 1)) line.kind = 'comment';
+    open = undefined;
+  });
+}
+
+/** The tree takes many times the text's memory, so the lines that would each be a card are counted first. */
+function checkSize(source: string): void {
+  const exceeds = (limit: number, pattern: RegExp): boolean => {
+    for (let count = 0; pattern.test(source); count++) if (count >= limit) return true;
+    return false;
+  };
+  const cardLines = [/^\W{0,6}(q|question|front) ?\d*\W{0,2}:/gim, /^.*::/gm, /^\|/gm, /^#+ /gm];
+  if (cardLines.some((pattern) => exceeds(MAX_ROWS + 100, pattern)))
+    throw tooMany(MAX_ROWS, 'rows');
+  if (exceeds(MAX_FILLED_LINES, /^./gm)) throw tooMany(MAX_FILLED_LINES, 'lines of Markdown');
+}
+
+export const isBlank = (line: Line | undefined): boolean => !line?.text.trim();
+
+export function splitBefore<T>(items: T[], starts: (item: T, part: T[]) => boolean): T[][] {
+  const parts: T[][] = [];
+  for (const item of items) {
+    const last = parts.at(-1);
+    if (!last || starts(item, last)) parts.push([item]);
+    else last.push(item);
+  }
+  return parts;
+}
+
+/** A list item's own text. */
+export function withoutBullet(text: string): string {
+  return text.replace(/^\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ x]\]\s+)?/, '').trim();
+}
+
+/** The lines as one field, without the indentation that they share. */
+export function textOf(lines: Line[]): string {
+  const shown = lines.filter(({ kind }) => kind !== 'comment');
+  const indent = shown.reduce(
+    (least, { text }) => (text.trim() ? Math.min(least, text.search(/\S/)) : least),
+    Infinity,
+  );
+  return shown
+    .map(({ kind, text }) => (kind === 'code' ? text : text.trimEnd()).slice(indent))
+    .join('\n')
+    .trim();
+}
+
+const BLOCK_SIGN = /^\\?(?=(?:>|#{1,6}) )/;
+
+/** For a cell, a heading or the like, where `# of legs` or `> 5` begins no heading or quotation. */
+export function asInline(text: string): string {
+  return text.includes('\n') ? text : text.replace(BLOCK_SIGN, '\\');
+}
+
+/** Takes that escape back, for a side that will not be read as Markdown. */
+export function asTyped(text: string): string {
+  return text.replace(BLOCK_SIGN, '');
 }

@@ -1,38 +1,74 @@
+import { hasCloze } from '../cloze';
+import { readAnkiHeaders } from './anki-headers';
+import { unwrapFence } from './code-fence';
+import { sideOf } from './column-names';
 import { parseCsv } from './csv';
 import { parseJson } from './json';
+import { checkLineCount, MAX_ROWS, tooMany } from './limits';
 import { parseMarkdown } from './markdown';
-import { type Hints, MAX_ROWS, type Parsed, tooManyRows } from './parsed';
+import { labelOf, pairOf } from './markdown-labels';
+import type { Hints, Parsed } from './parsed';
 
 export { decodeText } from './decode';
 
 const PARSERS = { csv: parseCsv, markdown: parseMarkdown, json: parseJson };
 export type TextType = keyof typeof PARSERS;
 
+const SAMPLE_LENGTH = 20_000;
+/** The share of lines that a table's separator is on. */
+const MOST = 0.8;
+
 export function parseNotes(source: string, type: TextType | undefined, hints: Hints): Parsed {
+  checkLineCount(source);
   // A DOS program ends a file with Ctrl-Z.
   // eslint-disable-next-line no-control-regex
-  const text = source.replace(/^\ufeff+|\x1a$/g, '').replace(/\r*\n|\r/g, '\n');
-  const chosen = type ?? guessType(text);
+  const whole = source.replace(/^\ufeff+|\x1a$/g, '').replace(/\r\r?\n|\r/g, '\n');
+  const mayBeFenced = /^ {0,3}(```|~~~)/m.test(whole.slice(0, 2000));
+  const fenced = mayBeFenced && !readAnkiHeaders(whole) ? unwrapFence(whole) : undefined;
+  const text = fenced?.text ?? whole;
+  // A reply that was saved as Markdown can hold any type in its fence.
+  const stated = fenced && type === 'markdown' ? undefined : type;
+  const chosen = stated ?? fenced?.type ?? guessType(text);
+
   const parsed = PARSERS[chosen](text, hints);
-  if (parsed.rows.length > MAX_ROWS) throw tooManyRows();
-  return { ...parsed, detected: { type: chosen, ...parsed.detected } };
+  if (parsed.rows.length + parsed.problems.length > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
+  return {
+    ...parsed,
+    unusedLines: [...(fenced?.unusedLines ?? []), ...parsed.unusedLines],
+    detected: { type: chosen, ...parsed.detected },
+  };
 }
 
 function guessType(text: string): TextType {
-  const start = text.slice(0, 20_000);
-  if (/^\s*(\[\s*[[{"]|\{\s*")/.test(start) && !/^\s*\[sound:/.test(start)) return 'json';
-  if (/^#(separator|html):/im.test(start)) return 'csv';
+  const start = text.slice(0, SAMPLE_LENGTH);
+  if (/^\s*(\[\s*[[{"]|\{\s*")/.test(start) && !/^\s*\[\[\p{L}/u.test(start)) return 'json';
+  const headers = readAnkiHeaders(start)?.values;
+  const isQuestions = /^\W{0,5}(q|question|front) ?\d*\W{0,2}:/im.test(start);
+  const hasCards = isQuestions || start.includes(' :: ');
+  if (headers && (headers.has('separator') || headers.has('html') || !hasCards)) return 'csv';
+
   const lines = start.split('\n').filter((line) => line.trim() && !line.startsWith('#'));
-  const count = (sign: string): number => lines.filter((line) => line.trim().includes(sign)).length;
-  // A table's cells can hold Markdown's signs, as in the type `f :: Int`.
-  const pairs = count(' :: ');
-  const isSplitAt = (sign: string): boolean => count(sign) >= 0.8 * lines.length;
-  if (isSplitAt('\t') && !/^(q|question):\t/im.test(start)) return 'csv';
-  const hasPairs = pairs > 0 && ![',', ';'].some((sign) => isSplitAt(sign) && count(sign) > pairs);
-  const isMarked = /^\W{0,5}(a|answer|back)\W{0,2}:|^\|? *:?-{3,}:? *\||^#{2,6} /im.test(start);
-  const isClozeList =
-    lines.every((line) => line.includes('{{c')) &&
-    !lines.some((line) => /\t|^"|\}\}\.?[;,|]\S/.test(line));
+  const share = (test: (line: string) => unknown): number =>
+    lines.filter(test).length / lines.length;
+  const isSplitAt = (sign: RegExp): boolean => share((line) => sign.test(line.trim())) >= MOST;
+  if (isSplitAt(/\t/) && !/^(q|question):\t/im.test(start)) return 'csv';
+
+  // A table's cells can hold Markdown's signs, as in the type `f :: Int` or the deck `A::B`.
+  const pairs = share((line) => pairOf(line));
+  const signs = share((line) => /[,;]/.test(line));
+  const hasPairs = pairs > 0 && !(signs >= MOST && signs > pairs);
+  const hasTightPairs =
+    share((line) => pairOf(line, { tight: true })) >= 0.5 && !isSplitAt(/[,;|]\S/);
+  const labels = start.split('\n').flatMap((line) => labelOf(line) ?? []);
+  const hasAnswers = labels.some(({ word, hasColon }) => hasColon && sideOf(word) === 1);
+  const hasMarks = /^\|? *:?-+:? *\|[ :|-]*$|^#{2,6} |^\?\??$|^#flashcards|^> ?\[!|^---\n/m.test(
+    start,
+  );
   const hasHeadings = (start.match(/^# /gm) ?? []).length > 1 && !start.includes('\t');
-  return isMarked || hasPairs || isClozeList || hasHeadings ? 'markdown' : 'csv';
+  const isTable = isSplitAt(/[,;](\S|$)/) || /^"|[,;]"/m.test(start);
+  const isMarked =
+    hasAnswers || hasMarks || hasHeadings || /^([-*]|\d+\.) .*\?\W*\n\s+\S/m.test(start);
+  const isClozeText = lines.some(hasCloze) && !lines.some((line) => /\t|\}\}\.?[;,|]\S/.test(line));
+  const isMarkdown = (!isTable && (isMarked || isClozeText)) || isQuestions;
+  return isMarkdown || hasPairs || hasTightPairs ? 'markdown' : 'csv';
 }

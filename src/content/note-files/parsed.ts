@@ -1,38 +1,57 @@
-import { type Failure, invalid } from '@/core/failure';
-
-export const MAX_ROWS = 100_000;
-
-export function tooManyRows(): Failure {
-  return invalid(`One import takes at most ${MAX_ROWS} rows.`, 'Split the file.');
-}
+export const MARKDOWN_FORMS =
+  'Markdown cards are "Q:" and "A:" lines, "front :: back" lines, lines with a cloze, a table, or headings with their text.';
 
 /** What a file's reader makes of it, before anything is known of the collection. */
 export interface Parsed {
   rows: Row[];
   problems: Problem[];
+  /** The lines that hold text, and are neither in a note nor a problem. */
+  unusedLines: number[];
   /** What was worked out, for the result. */
   detected: Record<string, unknown>;
-  warning?: string;
+  warnings?: string[];
   /** What the file says of all its notes. */
   deck?: string;
   noteType?: string;
   tags?: string[];
   format?: 'html' | 'text' | 'markdown';
+  /** Set for a file with Anki's headers. There, a deck or a note type can also be named by its id. */
+  anki?: AnkiSettings;
 }
 
+export interface AnkiSettings {
+  onDuplicate?: 'skip' | 'update' | 'add';
+  matchScope?: 'collection' | 'deck';
+  /** How many of the first row's cells could be fields. Anki takes the first spare one as tags. */
+  columnsForFieldsOrTags?: number;
+}
+
+/** A column that holds a field. */
 export interface Column {
   /** Without one, it goes by its position among the fields. */
   name?: string;
+  /** Among the fields, where rows can list their columns in any order. */
+  position?: number;
+  /** The caller gave the name, so it must be a field's. */
+  isExplicit?: boolean;
+  /** It is left out if the other columns fill every field. */
+  isOptional?: boolean;
   /** A `null` helps to find the note type, but must not empty a field. */
   isUnset?: boolean;
 }
 
 export interface Row {
   line: number;
-  fields: (Column & { text: string })[];
+  /** `index` is the field's place among all the cells. */
+  fields: (Column & { text: string; index?: number })[];
   deck?: string;
   noteType?: string;
+  guid?: string;
   tags: string[];
+  /** The file asks for a card in each direction. */
+  isReversed?: boolean;
+  /** All of its cells, and the file's names for them, to show in an error. */
+  source?: { cells: readonly string[]; names?: readonly string[] };
 }
 
 export interface Problem {
@@ -40,7 +59,7 @@ export interface Problem {
   reason: string;
 }
 
-/** What a reader has to know to tell a header from a note. */
+/** What the call says of the file, and the field names that tell a header from a note. */
 export interface Hints {
   /** Those of the chosen note type, or else of every type. */
   fieldNames: string[];
@@ -48,4 +67,6 @@ export interface Hints {
   columns?: string[];
   header?: boolean;
   separator?: string;
+  sheet?: string;
+  format?: string;
 }

@@ -31,7 +31,7 @@ def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId | None]:
     for wanted in notes:
         model, deck_id = blank(wanted["modelName"], wanted["deckName"])
         note = copy(model)
-        note.guid, note.tags = guid64(), wanted.get("tags") or []
+        note.guid, note.tags = wanted.get("guid") or guid64(), wanted.get("tags") or []
         fill_fields(note, wanted["fields"])
         requests.append(AddNoteRequest(note, deck_id))
     refused = _duplicates(session.col, requests, notes)
@@ -89,6 +89,14 @@ def _twins(col: Collection, type_id: NotetypeId, texts: list[str]) -> list[list[
 
 def _bare(field: str) -> str:
     return strip_html_media(field) if any(mark in field for mark in "<&") else field
+
+
+@method("engine.findByGuid", "read")
+def find_by_guid(session: Session, guids: list[str]) -> list[tuple[str, NoteId]]:
+    """Anki keeps no index on guids, so this reads them all."""
+    wanted = set(guids)
+    rows = database(session.col).all("select guid, id from notes")
+    return [(guid, note_id) for guid, note_id in rows if guid in wanted]
 
 
 @method("engine.changeNoteType", "write")

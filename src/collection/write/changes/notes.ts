@@ -11,6 +11,8 @@ export interface NoteText {
 
 export interface NoteContent extends NoteText {
   deck: string;
+  /** Of a note from a file that has guids. */
+  guid?: string;
 }
 
 export interface CardSnapshot {

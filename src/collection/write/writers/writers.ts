@@ -24,6 +24,7 @@ import {
   PresetWriter,
 } from './deck-writers';
 import { BulkFieldsWriter, FieldsWriter } from './fields-writer';
+import { GuidAdditionWriter } from './guid-addition-writer';
 import { MediaWriter } from './media-writer';
 import { BulkAdditionWriter, NoteAdditionWriter } from './note-addition-writer';
 import { FieldListWriter, LookWriter, NoteTypeCreationWriter } from './note-type-writers';
@@ -98,9 +99,7 @@ export class Writers {
   stepsOf(all: readonly Change[]): Promise<Step[]> {
     return Promise.all(
       runsOf(all).map(async ({ kind, changes }) => {
-        const [needs, preferred] = PREFERRED[kind] ?? [];
-        const type =
-          needs && preferred && (await this.capabilities.has(needs)) ? preferred : BY_KIND[kind];
+        const type = await this.writerFor(kind, changes);
         const writer = this.module.get<Writer<Change>>(type);
         const guard = writer.isConditional ? null : GUARD_BY_KIND[kind];
         return {
@@ -111,11 +110,20 @@ export class Writers {
       }),
     );
   }
+
+  private async writerFor(kind: Kind, changes: Change[]): Promise<Type> {
+    const hasGuids = changes.some((change) => change.kind === 'noteAddition' && change.after.guid);
+    // The engine that finds notes by guid also adds them with one.
+    if (hasGuids && !(await this.capabilities.has('engine.findByGuid'))) return GuidAdditionWriter;
+    const [needs, preferred] = PREFERRED[kind] ?? [];
+    return needs && preferred && (await this.capabilities.has(needs)) ? preferred : BY_KIND[kind];
+  }
 }
 
 export const WRITERS = [
   ...[Writers, Revival, BrowserEditor],
   ...GUARDS,
+  GuidAdditionWriter,
   ...Object.values(BY_KIND),
   ...Object.values(PREFERRED).map(([, writer]) => writer),
 ];

@@ -38,7 +38,8 @@ Anki stores HTML. format says what you send:
 - html: stored as it is. Maths is \(x\) or \[x\], a picture <img src="a.png">, a sound [sound:a.mp3]
 - markdown: as auto, with backslash escapes and any > quotation; an edit converts the whole field. text: shown exactly as typed
 # Files for importNotes
-- CSV or TSV: columns are the fields in order, or are named in a header or in columns (also tags, deck, notetype, skip)
+- CSV, TSV or .xlsx: columns are the fields in order, or are named in a header or in columns (also tags, deck, notetype, guid, skip)
 - Markdown: "Q:" and "A:" lines, "front :: back" lines, lines with clozes, tables, or else headings with their text
-- JSON: a list of {fields, tags, deck, noteType}, of {Front, Back}, or of lists`,
+- JSON: a list of {fields, tags, deck, noteType}, of {Front, Back}, or of lists
+onDuplicate is skip by default. update finds a row's note by guid, or else by deck, note type and first field`,
 };

@@ -5,10 +5,12 @@ import { NoteExport } from '@/collection/transfer/note-export';
 import { NoteImport } from '@/collection/transfer/note-import';
 import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
 
+const byLine = z.array(z.object({ line: out.number, reason: out.text }));
+
 const importNotes = declareTool({
   name: 'importNotes',
   description:
-    'Import a CSV, Markdown, JSON or .apkg file by path, or text as content. columns: field names, tags, deck or skip.',
+    'Import a CSV, .xlsx, Markdown, JSON or .apkg file by path, or text as content. columns: field names, tags, deck or skip.',
   toolset: 'notes',
   core: true,
   effect: 'write',
@@ -22,18 +24,24 @@ const importNotes = declareTool({
     columns: z.array(z.string()).optional(),
     header: param.flag,
     separator: z.string().min(1).optional(),
+    encoding: param.name.optional(),
+    sheet: param.name.optional(),
     tags: param.tags.optional(),
-    onDuplicate: z.enum(['skip', 'update', 'add']).default('skip'),
+    onDuplicate: z.enum(['skip', 'update', 'add']).optional(),
     format: param.format,
     createDeck: param.flag,
     dryRun: param.flag,
   },
   output: {
+    summary: out.summary,
     created: out.number,
     updated: out.number,
     skipped: out.number,
     failed: out.number,
-    problems: z.array(z.object({ line: out.number, reason: out.text })),
+    problems: byLine,
+    failedLines: out.text.optional(),
+    differing: byLine.optional(),
+    differingLines: out.text.optional(),
     detected: z.record(z.string(), z.unknown()),
     samples: z.array(
       z.object({
@@ -45,7 +53,7 @@ const importNotes = declareTool({
     ),
     converted: out.converted,
   },
-  lists: ['problems'],
+  lists: ['differing', 'problems'],
 });
 
 const exportNotes = declareTool({

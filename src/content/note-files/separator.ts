@@ -1,0 +1,89 @@
+import { invalid } from '@/core/failure';
+import { isHeader } from './header';
+import { type Hints, MARKDOWN_FORMS } from './parsed';
+import { isBlankRow, recordsOf, usualWidth } from './records';
+
+const SEPARATORS = new Map(
+  Object.entries({ tab: '\t', semicolon: ';', comma: ',', pipe: '|', colon: ':', space: ' ' }),
+);
+const GUESSED = ['\t', ';', ',', '|'];
+/** People type these between a word and its meaning. They also occur in prose, so they are never chosen unasked. */
+const TYPED = [' - ', ' – ', ' — ', ' = ', ' -> ', ' → ', ': '];
+const SAMPLE_LINES = 300;
+const SAMPLE_CHARACTERS = 200_000;
+
+/** No text holds it, so a line is one cell. */
+export const NO_SEPARATOR = '\x1f';
+
+export function separatorNamed(name: string): string {
+  const separator = SEPARATORS.get(name.trim().toLowerCase()) ?? (name === '\\t' ? '\t' : name);
+  if (/^[^\p{L}\d"\n]{1,5}$/u.test(separator)) return separator;
+  throw invalid(
+    `"${name}" is not a separator.`,
+    `Give its signs, as in " - ", or: ${[...SEPARATORS.keys()].join(', ')}.`,
+  );
+}
+
+export function nameOfSeparator(separator: string): string {
+  return [...SEPARATORS].find(([, sign]) => sign === separator)?.[0] ?? separator;
+}
+
+/** Nothing if the lines are not split at all. It refuses if two separators fit. */
+export function findSeparator(text: string, hints: Hints): string | undefined {
+  const lines = text.replace(/^\n+/, '').slice(0, SAMPLE_CHARACTERS).split('\n', SAMPLE_LINES);
+  const sample = lines.join('\n');
+  const fits = GUESSED.filter((separator) => sample.includes(separator))
+    .map((separator) => fitOf(sample, separator, hints))
+    .filter((fit) => fit !== undefined)
+    .sort((a, b) => b.score - a.score);
+  if (fits.some(({ separator }) => separator === '\t')) return '\t';
+
+  const best = fits
+    .filter(({ score }) => score > (fits[0]?.score ?? 0) - 0.05)
+    .map(({ separator }) => separator);
+  // In prose a sign is followed by a space, and in a number a comma lies between digits.
+  const tight = best.filter((sign) => new RegExp(`[${sign}](?! )(?!(?<=\\d,)\\d)`).test(sample));
+  const filled = lines.filter((line) => line.trim());
+  const typed = TYPED.filter((sign) => filled.every((line) => line.includes(sign)));
+  const isProse = (sign: string): boolean =>
+    filled.every((line) => /[.?!]\s*$/.test(line) && !new RegExp(`[.?!"]\\s*[${sign}]`).test(line));
+  if (tight.length === 0 && best[0] && best[0] !== '|' && isProse(best[0])) {
+    throw invalid(
+      `These lines read as sentences, not as rows. The first is ${JSON.stringify(filled[0]?.slice(0, 80))}.`,
+      `If they are rows, pass separator: "${nameOfSeparator(best[0])}". Else: ${MARKDOWN_FORMS}`,
+    );
+  }
+  const [chosen, rival] = tight.length > 0 ? tight : best.length > 0 ? [...best, ...typed] : [];
+  if (chosen === undefined || rival === undefined) return chosen;
+  const names = [chosen, rival].map((sign) => `"${nameOfSeparator(sign)}"`).join(' or ');
+  throw invalid(
+    `The rows can be split at ${names}. The first is ${JSON.stringify(filled[0]?.slice(0, 80))}.`,
+    `Pass separator: ${names}.`,
+  );
+}
+
+function fitOf(
+  sample: string,
+  separator: string,
+  hints: Hints,
+): { separator: string; score: number } | undefined {
+  const rows = recordsOf(sample, separator).records.filter((record) => !isBlankRow(record));
+  const { width, share } = usualWidth(rows);
+  const split = rows.filter(({ cells }) => cells.length > 1).length / rows.length;
+  const torn = rows.filter(({ cells }) => cells.some(isTorn)).length / rows.length;
+  const hasHeader = rows
+    .slice(0, 10)
+    .some(({ cells }) => cells.length > 1 && isHeader(cells, hints));
+  const score = (share + split) / 2 - torn + Number(hasHeader);
+  return width > 1 && (split - torn >= 0.5 || hasHeader) ? { separator, score } : undefined;
+}
+
+/** Quotes left at a cell's edge, or half a cloze, show that the row was cut in the wrong place. */
+function isTorn(cell: string): boolean {
+  const hasOddQuotes = cell.split('"').length % 2 === 0;
+  return (
+    (hasOddQuotes && /^\s*"|"\s*$/.test(cell)) ||
+    /"[,;|\t]"/.test(cell) ||
+    /\{\{c\d+::(?![^]*\}\})|&\w{2,6}$/.test(cell)
+  );
+}
