@@ -79,7 +79,7 @@ function calendarBand(
     marks: [
       axisY({ ...AXIS, tickPadding: 4, tickFormat: (day: number) => WEEKDAYS[day] }),
       text(
-        shown.filter(({ date, week }) => date.endsWith('-01') && week < weeks - 1),
+        shown.filter(({ date }) => date.endsWith('-01')),
         {
           x: 'week',
           text: ({ date }: Day) => format(date, { month: 'short' }),
