@@ -48,6 +48,22 @@ onEachBackend((t) => {
     }
   });
 
+  it('a removed field comes back with its font, and sorts the browser again or says that it does not', async () => {
+    const modelName = await t.anki.addNoteType(['A', 'B'], '{{B}}', '{{A}}');
+    const field = { modelName, fieldName: 'A' };
+    await t.anki.do('modelFieldReposition', { ...field, index: 1 });
+    await t.anki.do('modelFieldSetFont', { ...field, font: 'Noto Sans' });
+    await t.anki.do('modelFieldSetDescription', { ...field, description: 'The word' });
+    await t.client.call('removeModelField', { ...field, confirmDeletion: true });
+
+    const { differs } = await undo();
+
+    const [{ flds, sortf }] = await t.anki.do('findModelsByName', { modelNames: [modelName] });
+    expect(flds[1]).toMatchObject({ name: 'A', font: 'Noto Sans', description: 'The word' });
+    expect(differs).toEqual(sortf === 1 ? undefined : [expect.stringContaining('isSortField')]);
+    if (t.anki.editsLog) expect(sortf).toBe(1);
+  });
+
   it('says what still differs, in a dry run too', async () => {
     await studiedCard();
     await t.client.call('deleteNotes', ALL);

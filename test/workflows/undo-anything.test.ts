@@ -201,11 +201,11 @@ describe.each([true, false])('classic: %s', (classic) => {
       interruptIf('write');
       const { changeId } = (await client.raw(tool, args)).data;
       interruptIf('undo');
-      if (changeId) await client.call('undoChange', { changeId });
+      const undone = changeId && (await client.call('undoChange', { changeId }));
       interruptIf('neither');
 
       expect(await editAll((text) => text.replace(MARK, ''))).toBe(marked);
-      if (changeId) await client.call('undoChange', { changeId });
+      if (undone?.conflicts.length) await client.call('undoChange', { changeId });
       expect(await anki.essence()).toEqual(before[0]);
       if (marked) interrupted++;
     };

@@ -20,6 +20,17 @@ interface Field {
   fieldName: string;
 }
 
+/** What Anki's Fields dialog sets for one field. */
+export const fieldSettings = z.object({
+  font: z.string(),
+  size: z.number(),
+  description: z.string().default(''),
+  ...{ sticky: z.boolean(), rtl: z.boolean(), plainText: z.boolean().default(false) },
+  ...{ collapsed: z.boolean().default(false), excludeFromSearch: z.boolean().default(false) },
+  isSortField: z.boolean(),
+});
+export type FieldSettings = z.output<typeof fieldSettings>;
+
 /** A note type with all of Anki's keys, to hand back to Anki. */
 const rawNoteType = z.looseObject({
   id: z.number(),
@@ -42,6 +53,10 @@ export const NOTE_TYPE_ACTIONS = {
   modelFieldAdd: takes<Field & { index: number }>()('write', ignored),
   modelFieldRemove: takes<Field>()('write', ignored),
   modelFieldReposition: takes<Field & { index: number }>()('write', ignored),
+  modelFieldSetFont: takes<Field & { font: string }>()('write', ignored),
+  modelFieldSetFontSize: takes<Field & { fontSize: number }>()('write', ignored),
+  modelFieldSetDescription: takes<Field & { description: string }>()('write', ignored),
+  'engine.setFieldSettings': takes<Field & { settings: FieldSettings }>()('write', ignored),
   modelFieldRename: takes<{ modelName: string; oldFieldName: string; newFieldName: string }>()(
     'write',
     ignored,

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { fieldSettings } from '@/anki/actions/note-types';
+import { AnkiClient } from '@/anki/client';
 import type { NoteType } from '@/anki/replies';
 import { withFieldFilled } from '@/content/search';
 import { CardReader } from '../cards/card-reader';
@@ -12,6 +14,7 @@ export type FieldRemoval = FieldListChange & { before: Required<FieldPlace> };
 @Injectable()
 export class FieldContents {
   constructor(
+    private readonly anki: AnkiClient,
     private readonly notes: NoteReader,
     private readonly cards: CardReader,
   ) {}
@@ -23,8 +26,17 @@ export class FieldContents {
   }
 
   async planRemoval(type: NoteType, name: string): Promise<FieldRemoval> {
-    const [texts, newestCard] = await Promise.all([this.texts(type, name), this.newestCard(type)]);
-    const before = { name, index: type.fields.indexOf(name), texts, templates: templatesOf(type) };
+    const [texts, newestCard, [raw]] = await Promise.all([
+      this.texts(type, name),
+      this.newestCard(type),
+      this.anki.call('findModelsById', { modelIds: [type.id] }),
+    ]);
+    const index = type.fields.indexOf(name);
+    const settings = fieldSettings.parse({
+      ...raw?.flds[index],
+      isSortField: raw?.sortf === index,
+    });
+    const before = { name, index, texts, templates: templatesOf(type), settings };
     return {
       kind: 'fieldList',
       noteType: type.name,

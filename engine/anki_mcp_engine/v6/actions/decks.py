@@ -3,10 +3,11 @@ from typing import Any
 
 from anki.cards import CardId
 from anki.decks import DEFAULT_DECK_ID, DeckId, DeckTreeNode
+from anki.utils import ids2str
 
 from ...errors import InvalidParamsError
 from ...host import Session
-from ...library import column_by_id
+from ...library import column_by_id, database
 from ...registry import action
 
 
@@ -65,7 +66,17 @@ def createDeck(session: Session, deck: str) -> DeckId:
 
 @action("write")
 def changeDeck(session: Session, cards: list[CardId], deck: str) -> None:
-    session.col.set_deck(cards, createDeck(session, deck))
+    """Anki's own move forgets FSRS memory and refits the learning steps, which no undo could take back."""
+    col = session.col
+    query = f"select id from cards where id in {ids2str(cards)} and (left or instr(data, '\"s\":'))"
+    before = [col.get_card(card_id) for card_id in database(col).list(query)]
+    col.set_deck(cards, createDeck(session, deck))
+    moved = [col.get_card(card.id) for card in before]
+    for old, new in zip(before, moved, strict=True):
+        for name in ("left", "memory_state", "desired_retention", "decay", "last_review_time"):
+            setattr(new, name, getattr(old, name, None))
+    if moved:
+        col.update_cards(moved)
 
 
 @action("write")

@@ -101,7 +101,7 @@ def createModel(
 
 @action("write")
 def updateModelTemplates(session: Session, model: TemplatesEdit) -> None:
-    with _editing(session, model["name"]) as note_type:
+    with editing(session, model["name"]) as note_type:
         for template in note_type["tmpls"]:
             sides = model["templates"].get(template["name"], {})
             template["qfmt"] = sides.get("Front") or template["qfmt"]
@@ -110,7 +110,7 @@ def updateModelTemplates(session: Session, model: TemplatesEdit) -> None:
 
 @action("write")
 def updateModelStyling(session: Session, model: StylingEdit) -> None:
-    with _editing(session, model["name"]) as note_type:
+    with editing(session, model["name"]) as note_type:
         note_type["css"] = model["css"]
 
 
@@ -118,33 +118,52 @@ def updateModelStyling(session: Session, model: StylingEdit) -> None:
 def modelFieldAdd(session: Session, modelName: str, fieldName: str, index: int | None = None) -> None:
     """A field that exists already is only moved."""
     models = session.col.models
-    with _editing(session, modelName) as note_type:
+    with editing(session, modelName) as note_type:
         if fieldName not in models.field_names(note_type):
             models.add_field(note_type, models.new_field(fieldName))
         if index is not None:
-            models.reposition_field(note_type, _field(note_type, fieldName), index)
+            models.reposition_field(note_type, field_named(note_type, fieldName), index)
 
 
 @action("write")
 def modelFieldRemove(session: Session, modelName: str, fieldName: str) -> None:
-    with _editing(session, modelName) as note_type:
-        session.col.models.remove_field(note_type, _field(note_type, fieldName))
+    with editing(session, modelName) as note_type:
+        session.col.models.remove_field(note_type, field_named(note_type, fieldName))
 
 
 @action("write")
 def modelFieldRename(session: Session, modelName: str, oldFieldName: str, newFieldName: str) -> None:
-    with _editing(session, modelName) as note_type:
-        session.col.models.rename_field(note_type, _field(note_type, oldFieldName), newFieldName)
+    with editing(session, modelName) as note_type:
+        session.col.models.rename_field(note_type, field_named(note_type, oldFieldName), newFieldName)
 
 
 @action("write")
 def modelFieldReposition(session: Session, modelName: str, fieldName: str, index: int) -> None:
-    with _editing(session, modelName) as note_type:
-        session.col.models.reposition_field(note_type, _field(note_type, fieldName), index)
+    with editing(session, modelName) as note_type:
+        session.col.models.reposition_field(note_type, field_named(note_type, fieldName), index)
+
+
+@action("write")
+def modelFieldSetFont(session: Session, modelName: str, fieldName: str, font: str) -> None:
+    with editing(session, modelName) as note_type:
+        field_named(note_type, fieldName)["font"] = font
+
+
+@action("write")
+def modelFieldSetFontSize(session: Session, modelName: str, fieldName: str, fontSize: int) -> None:
+    with editing(session, modelName) as note_type:
+        field_named(note_type, fieldName)["size"] = fontSize
+
+
+@action("write")
+def modelFieldSetDescription(session: Session, modelName: str, fieldName: str, description: str) -> bool:
+    with editing(session, modelName) as note_type:
+        field_named(note_type, fieldName)["description"] = description
+    return True
 
 
 @contextmanager
-def _editing(session: Session, name: str) -> Iterator[NotetypeDict]:
+def editing(session: Session, name: str) -> Iterator[NotetypeDict]:
     """Saves a copy, so that an edit that fails halfway does not show in later reads."""
     note_type = copy.deepcopy(require_note_type(session.col, name))
     yield note_type
@@ -158,7 +177,7 @@ def _by_id(session: Session, type_id: NotetypeId) -> NotetypeDict:
     return note_type
 
 
-def _field(note_type: NotetypeDict, name: str) -> FieldDict:
+def field_named(note_type: NotetypeDict, name: str) -> FieldDict:
     fields: dict[str, FieldDict] = {field["name"]: field for field in note_type["flds"]}
     if name not in fields:
         raise MissingError(f"field was not found in {note_type['name']}: {name}")

@@ -23,10 +23,12 @@ export class Differences {
       ...(await this.ofRestorations(undo.changes)),
       await this.ofMemory(undo.changes),
       ofFilteredDecks(undone),
-      ...undo.changes.map(ofSettings),
+      ...((await this.capabilities.has('engine.setFieldSettings'))
+        ? []
+        : undo.changes.map(ofFieldSettings)),
       ...undone.map((change) =>
         change.kind === 'deckRemoval' && !change.before.own && undo.changes.length > 0
-          ? 'A restored deck lacks its description and its own limits, which AnkiConnect cannot set.'
+          ? 'If a restored deck had a description or limits of its own, it lacks them: AnkiConnect cannot set those.'
           : undefined,
       ),
     ];
@@ -95,7 +97,14 @@ function ofFilteredDecks(undone: Change[]): string | false {
   );
 }
 
-function ofSettings(change: Change): string | undefined {
-  if (change.kind !== 'fieldList' || change.before || !change.after) return undefined;
-  return `The field ${change.after.name} has Anki's default settings for editing and sorting.`;
+function ofFieldSettings(change: Change): string | false {
+  if (change.kind !== 'fieldList' || !change.after?.settings) return false;
+  const { name, settings } = change.after;
+  const lost = Object.entries(settings).flatMap(([setting, value]) =>
+    value === true ? setting : [],
+  );
+  return (
+    lost.length > 0 &&
+    `The field ${name} lacks settings that AnkiConnect cannot set: ${lost.join(', ')}.`
+  );
 }

@@ -109,7 +109,7 @@ export class NoteTypeReversals {
 
   private async bringBack(
     type: NoteType,
-    { name, index, texts = [], templates }: FieldPlace,
+    { name, index, texts = [], templates, settings }: FieldPlace,
     { noteType, templatesLeft, addedCards = [] }: FieldListChange,
     undo: Undo,
   ): Promise<void> {
@@ -141,7 +141,7 @@ export class NoteTypeReversals {
       { name: type.name },
       isEdited && 'Its templates were edited since.',
     );
-    const place = { name, index: Math.min(index, type.fields.length), texts: kept };
+    const place = { name, index: Math.min(index, type.fields.length), texts: kept, settings };
     const after =
       withTemplates && templates
         ? { ...place, templates: followedTemplates(templates, noteType, undo) }

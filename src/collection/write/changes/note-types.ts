@@ -1,4 +1,4 @@
-import type { NewNoteType, Sides } from '@/anki/actions/note-types';
+import type { FieldSettings, NewNoteType, Sides } from '@/anki/actions/note-types';
 import type { MayAddCards } from './notes';
 
 export interface NoteTypeCreation {
@@ -24,6 +24,7 @@ export interface FieldPlace {
   texts?: [noteId: number, text: string][];
   /** And the templates, since Anki takes the field out of them. */
   templates?: Templates;
+  settings?: FieldSettings;
 }
 
 /** One field of a note type is added, removed, renamed or moved. */

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import type { FieldSettings } from '@/anki/actions/note-types';
+import { Capabilities } from '@/anki/capabilities';
 import { inChunks } from '@/anki/chunks';
 import { AnkiClient } from '@/anki/client';
 import type { NoteType } from '@/anki/replies';
 import { sameText } from '@/content/fields';
-import { Failure } from '@/core/failure';
+import { Failure, ignoring } from '@/core/failure';
 import { FieldContents } from '../../note-types/field-contents';
 import { hasLook, NoteTypeReader, templatesOf } from '../../note-types/note-type-reader';
 import type {
@@ -84,6 +86,7 @@ export class FieldListWriter implements Writer<FieldListChange> {
 
   constructor(
     private readonly anki: AnkiClient,
+    private readonly capabilities: Capabilities,
     private readonly types: NoteTypeReader,
     private readonly contents: FieldContents,
   ) {}
@@ -131,7 +134,7 @@ export class FieldListWriter implements Writer<FieldListChange> {
 
   private async refill(
     noteType: string,
-    { name, texts = [], templates }: FieldPlace,
+    { name, texts = [], templates, settings }: FieldPlace,
   ): Promise<void> {
     await inChunks(texts, { first: 25, label: 'Restoring text' }, (chunk) =>
       Promise.all(
@@ -141,6 +144,21 @@ export class FieldListWriter implements Writer<FieldListChange> {
       ),
     );
     if (templates) await setLook(this.anki, noteType, { templates });
+    if (settings) await this.configure({ modelName: noteType, fieldName: name }, settings);
+  }
+
+  private async configure(
+    field: { modelName: string; fieldName: string },
+    settings: FieldSettings,
+  ): Promise<unknown> {
+    if (await this.capabilities.has('engine.setFieldSettings'))
+      return this.anki.call('engine.setFieldSettings', { ...field, settings });
+    const { font, size: fontSize, description } = settings;
+    return Promise.all([
+      this.anki.call('modelFieldSetFont', { ...field, font }),
+      this.anki.call('modelFieldSetFontSize', { ...field, fontSize }),
+      this.anki.call('modelFieldSetDescription', { ...field, description }),
+    ]).catch(ignoring('unsupported'));
   }
 
   private async holds(type: NoteType, { name, index, texts }: FieldPlace): Promise<boolean> {
