@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { decodeHTML } from 'entities';
+import { decodeHTML, escapeAttribute } from 'entities';
 import { invalid } from '@/core/failure';
 import { kindOfType, type MediaKind, type MediaType } from './media-type';
 
@@ -8,9 +8,7 @@ const MAX_NAME_BYTES = 110;
 const FORBIDDEN = /[[\]<>:"/?*^\\|\p{Cc}\p{Cs}\p{Cn}\u00a0]/gu;
 const RESERVED = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|^\.|[. ]$/i;
 const REFERENCE =
-  /<(?:img|audio|video|source|object)\b[^<>]*?\b(?:src|data)=("[^"]*"|'[^']*'|[^\s>]+)|\[sound:[^\]]+/gi;
-/** What Anki's import adds to a name that another file has. */
-const IMPORT_HASH = /-[\da-f]{40}(?=(\.[^.]*)?$)/;
+  /(<(?:img|audio|video|source|object)\b(?:[^<>"']|"[^"]*"|'[^']*')*?\b(?:src|data)=)("[^"]*"|'[^']*'|[^\s>]+)|\[sound:([^\]]+)\]/gi;
 
 /** Refuses what would reach outside the media folder, or that Anki would read as another name. */
 export function existingName(given: string): string {
@@ -82,28 +80,20 @@ export function withSource(html: string, source: string, name: string): string {
   );
 }
 
-/** A package's text with the names that its files have in a note. Nothing if the note lacks one. */
-export function withFilesOf(text: string, note: string): string | undefined {
-  const held = [...note.matchAll(REFERENCE)].map(([whole, source = whole]) => ({
-    source,
-    key: keyOf(source),
-  }));
-  const heldAs = (wanted: string): string | undefined =>
-    held.find(({ key }) => key === wanted)?.source ??
-    held.find(({ key }) => key.replace(IMPORT_HASH, '') === wanted)?.source;
-
-  let isWhole = true;
-  const renamed = text.replace(REFERENCE, (whole: string, source: string = whole) => {
-    const key = keyOf(source);
-    const here = /^(https?:|data:|$)/.test(key) ? source : heldAs(key);
-    isWhole &&= here !== undefined;
-    return whole.slice(0, -source.length) + here;
-  });
-  return isWhole ? renamed : undefined;
+/** The names of the files that a field shows or plays. */
+export function filesIn(field: string): string[] {
+  return [...field.matchAll(REFERENCE)].map(([, , source, sound]) => nameIn(source, sound));
 }
 
-function keyOf(source: string): string {
-  return fileOf(decodeHTML(source.replace(/^["']|["']$/g, '')))
-    .normalize()
-    .toLowerCase();
+/** The field with other names for its files. A reference whose name stays is left byte for byte. */
+export function withFilesRenamed(field: string, rename: (name: string) => string): string {
+  return field.replace(REFERENCE, (whole, start?: string, source?: string, sound?: string) => {
+    const name = rename(nameIn(source, sound));
+    if (name === nameIn(source, sound)) return whole;
+    return start ? `${start}"${escapeAttribute(name)}"` : referenceTo(name, 'playable');
+  });
+}
+
+function nameIn(source = '', sound?: string): string {
+  return decodeHTML(sound ?? source.replace(/^(["'])(.*)\1$/s, '$2')).normalize();
 }

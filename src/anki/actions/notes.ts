@@ -81,10 +81,6 @@ export const NOTE_ACTIONS = {
 
   /** It overwrites notes and note types with the package's, where those are newer. */
   importPackage: slow(takes<{ path: string }>()('write', z.literal(true))),
-  'engine.importPackage': slow(takes<{ path: string }>()('write', ignored)),
-  exportPackage: slow(
-    takes<{ deck: string; path: string; includeSched: boolean }>()('read', z.literal(true)),
-  ),
   'engine.exportPackage': slow(
     takes<{ noteIds: number[]; path: string; withScheduling: boolean }>()('read', ignored),
   ),

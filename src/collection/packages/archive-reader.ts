@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { type Readable, Transform } from 'node:stream';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
@@ -7,12 +7,19 @@ import { Decompress } from 'fzstd';
 import { PbfReader } from 'pbf';
 import yauzl from 'yauzl';
 import { z } from 'zod';
+import { Failure, invalid, messageOf } from '@/core/failure';
+import { sum } from '@/core/lists';
 import { MB, tooLarge } from '../outside/size-limit';
 import type { PackagedFile } from './archive-writer';
 
 const MAX_DATABASE_BYTES = 1024 * MB;
 const MAX_MEDIA_LIST_BYTES = 64 * MB;
 const MAX_MEDIA_BYTES = 4096 * MB;
+const MAX_FILES = 500_000;
+/** Zstandard can turn 4 bytes into 128 kB, so a slice of this size becomes at most 32 MB. */
+const SLICE_BYTES = 1024;
+/** The decompressor holds its window in memory. Anki's has 2 MB. */
+const MAX_WINDOW_BYTES = 128 * MB;
 /** Anki's default format, in which every entry is compressed with Zstandard. */
 const COMPRESSED_DATABASE = 'collection.anki21b';
 /** Newest first. Beside a newer one, the oldest holds only a note that asks to update Anki. */
@@ -29,6 +36,10 @@ export class Archive {
     const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(file, {
       autoClose: false,
     });
+    if (zip.entryCount > MAX_FILES) {
+      zip.close();
+      throw invalid(`The package has more files than the limit of ${MAX_FILES}.`);
+    }
     const entries = new Map<string, yauzl.Entry>();
     await new Promise((resolve, reject) => {
       zip.on('entry', (entry: yauzl.Entry) => entries.set(entry.fileName, entry));
@@ -46,19 +57,18 @@ export class Archive {
 
   async extractDatabase(path: string): Promise<void> {
     const name = DATABASES.find((name) => this.entries.has(name)) ?? 'collection';
-    const count = byteLimit("The package's collection", MAX_DATABASE_BYTES);
+    const count = this.limit("The package's collection", MAX_DATABASE_BYTES, [name]);
     await pipeline(await this.read(name, count), createWriteStream(path));
   }
 
   async media(): Promise<PackagedFile[]> {
     if (!this.entries.has('media')) return [];
-    const list = await buffer(
-      await this.read('media', byteLimit("The package's list of media", MAX_MEDIA_LIST_BYTES)),
-    );
+    const countList = this.limit("The package's list of media", MAX_MEDIA_LIST_BYTES, ['media']);
+    const list = await buffer(await this.read('media', countList));
     const namesByEntry = this.entries.has(COMPRESSED_DATABASE)
       ? mediaNames(list)
       : z.record(z.string(), z.string()).parse(JSON.parse(list.toString()));
-    const count = byteLimit("The package's media", MAX_MEDIA_BYTES);
+    const count = this.limit("The package's media", MAX_MEDIA_BYTES, Object.keys(namesByEntry));
     return Object.entries(namesByEntry)
       .filter(([entry]) => this.entries.has(entry))
       .map(([entry, name]) => {
@@ -67,40 +77,67 @@ export class Archive {
       });
   }
 
-  private async read(name: string, count: (bytes: number) => void): Promise<Readable> {
+  /** Refuses entries whose listed sizes are over the limit. Zstandard lists none, so bytes are counted too. */
+  private limit(what: string, maxBytes: number, names: string[]): Count {
+    const listed = sum(names.map((name) => this.entries.get(name)?.uncompressedSize ?? 0));
+    if (listed > maxBytes) throw tooLarge(what, maxBytes);
+    const sizes = new Map<string, number>();
+    let total = 0;
+    return (name, size) => {
+      total += size - (sizes.get(name) ?? 0);
+      sizes.set(name, size);
+      if (total > maxBytes) throw tooLarge(what, maxBytes);
+    };
+  }
+
+  private async read(name: string, count: Count): Promise<Readable> {
     const entry = this.entries.get(name);
     if (!entry) throw new Error(`it holds no ${name}.`);
-    const source = await promisify<yauzl.Entry, Readable>(this.zip.openReadStream.bind(this.zip))(
-      entry,
-    );
+    const open = promisify<yauzl.Entry, Readable>(this.zip.openReadStream.bind(this.zip));
     const isCompressed = this.entries.has(COMPRESSED_DATABASE);
-    const emit = (part: Uint8Array): void => {
-      count(part.length);
-      output.push(Buffer.from(part));
-    };
-    const zstd = new Decompress(emit);
-    const output: Transform = new Transform({
-      transform(chunk: Buffer, _, done) {
-        try {
-          if (isCompressed) zstd.push(chunk);
-          else emit(chunk);
-          done();
-        } catch (error) {
-          done(error as Error);
+    async function* parts(source: AsyncIterable<Buffer>): AsyncIterable<Uint8Array> {
+      let size = 0;
+      try {
+        for await (const part of isCompressed ? decompressed(source) : source) {
+          count(name, (size += part.length));
+          yield part;
         }
-      },
-    });
-    // A failure reaches whoever reads the output.
-    pipeline(source, output).catch(() => undefined);
-    return output;
+      } catch (error) {
+        if (error instanceof Failure) throw error;
+        throw invalid(`The package is damaged in its entry "${name}": ${messageOf(error)}`);
+      }
+    }
+    return Readable.from(parts(await open(entry)), { objectMode: false });
   }
 }
 
-function byteLimit(what: string, maxBytes: number): (bytes: number) => void {
-  let total = 0;
-  return (bytes) => {
-    if ((total += bytes) > maxBytes) throw tooLarge(what, maxBytes);
-  };
+/** Is told how much of an entry has been read so far. An entry that is read again counts once. */
+type Count = (name: string, size: number) => void;
+
+async function* decompressed(source: AsyncIterable<Buffer>): AsyncIterable<Uint8Array> {
+  const parts: Uint8Array[] = [];
+  const zstd = new Decompress((part) => void parts.push(Buffer.from(part)));
+  let isFirst = true;
+  for await (const chunk of source) {
+    if (isFirst && windowBytes(chunk) > MAX_WINDOW_BYTES)
+      throw tooLarge("The package's compression window", MAX_WINDOW_BYTES);
+    isFirst = false;
+    for (let start = 0; start < chunk.length; start += SLICE_BYTES) {
+      zstd.push(chunk.subarray(start, start + SLICE_BYTES));
+      yield* parts.splice(0);
+    }
+  }
+  zstd.push(new Uint8Array(), true);
+  yield* parts;
+}
+
+/** From a Zstandard frame's header. A frame of a single segment has its whole content as its window. */
+function windowBytes(frame: Buffer): number {
+  const descriptor = frame.readUInt8(4);
+  const isSingleSegment = descriptor & 0x20;
+  if (!isSingleSegment) return 2 ** (10 + (frame.readUInt8(5) >> 3));
+  const sizeBytes = 2 ** (descriptor >> 6);
+  return frame.readUIntLE(5, Math.min(sizeBytes, 6));
 }
 
 /** Anki's `MediaEntries` message. A file's position in it is its name in the archive. */

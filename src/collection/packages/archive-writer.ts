@@ -3,6 +3,7 @@ import { copyFile } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
+import { upgradeScheduler } from './cards';
 import { withDatabase } from './database';
 import { backdateNoteType, removeNoteType } from './note-types';
 
@@ -36,15 +37,17 @@ const OLDEST_FORMAT = Buffer.from([8, 1]);
  * before and after Anki 26.09. Each gets its own database, so that neither changes a shared note type:
  *
  * - The older reads `collection.anki21`. It needs every note type, and skips one that is not newer.
+ *   It takes a database of that name to have the current scheduler.
  * - The newer reads what `meta` names. It merges every note type that it is given, and needs no shared one.
  */
 export async function writeForImport(path: string, content: Content): Promise<void> {
   const { database: forOlder, media, sharedTypeIds } = content;
   const forNewer = `${forOlder}.newer`;
-  withDatabase(forOlder, (database) =>
-    sharedTypeIds.forEach((id) => backdateNoteType(database, id)),
-  );
   await copyFile(forOlder, forNewer);
+  withDatabase(forOlder, (database) => {
+    sharedTypeIds.forEach((id) => backdateNoteType(database, id));
+    upgradeScheduler(database);
+  });
   withDatabase(forNewer, (database) => sharedTypeIds.forEach((id) => removeNoteType(database, id)));
   const databases = { 'collection.anki21': forOlder, 'collection.anki2': forNewer };
   await writeArchive(path, { databases, media, meta: OLDEST_FORMAT, compress: false });

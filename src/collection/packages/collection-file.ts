@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { copyFile, mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -26,21 +27,34 @@ export class CollectionFile {
     const [file, { withDatabase }] = await Promise.all([this.path(), import('./database.js')]);
     return inScratchFolder(tmpdir(), async (folder) => {
       const copy = join(folder, 'collection');
-      await copyOpenDatabase(file, copy);
+      try {
+        await copyOpenDatabase(file, copy);
+      } catch (error) {
+        log.debug({ file, reason: messageOf(error) }, "The collection's file cannot be read");
+        return undefined;
+      }
       return withDatabase(copy, query);
-    }).catch((error: unknown) => {
-      log.debug({ file, reason: messageOf(error) }, "The collection's file cannot be read");
-      return undefined;
     });
   }
 
   /** Lends a folder beside the collection. A sandboxed Anki cannot see the system's temporary folder. */
   async inSharedFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-    return inScratchFolder(dirname(await this.path()), work);
+    const file = await this.path();
+    if (!existsSync(file)) throw ankiIsElsewhere();
+    return inScratchFolder(dirname(file), work);
+  }
+
+  /** Whether a program has the file open. If none does, Anki's is another one under the same path. */
+  async isOpen(): Promise<boolean> {
+    return existsSync(`${await this.path()}-wal`);
+  }
+
+  mediaFolder(): Promise<string> {
+    return this.anki.call('getMediaDirPath');
   }
 
   private async path(): Promise<string> {
-    return (await this.anki.call('getMediaDirPath')).replace(/\.media$/, '.anki2');
+    return (await this.mediaFolder()).replace(/\.media$/, '.anki2');
   }
 }
 

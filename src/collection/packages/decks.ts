@@ -1,5 +1,6 @@
 // The decks in a collection's database, in both of Anki's schemas.
 import { PbfReader, PbfWriter } from 'pbf';
+import { deckKey, lineageOf } from '../decks/deck-tree';
 import { type Database, isSchema11, select } from './database';
 
 export interface StoredDeck {
@@ -9,6 +10,8 @@ export interface StoredDeck {
   presetId?: number;
   description: string;
   isMarkdown: boolean;
+  /** What it sets apart from its preset, in the keys of schema 11. Read only from later schemas. */
+  ownOptions?: { reviewLimit?: number; newLimit?: number; desiredRetention?: number };
 }
 
 /** No importer assigns or overwrites it. */
@@ -16,7 +19,14 @@ export const DEFAULT_PRESET = 1;
 
 /** Field numbers in Anki's `Deck.KindContainer` and `Deck.Normal` messages. */
 const NORMAL_DECK = 1;
-const FIELD = { presetId: 1, description: 4, isMarkdown: 5 };
+const FIELD = {
+  presetId: 1,
+  description: 4,
+  isMarkdown: 5,
+  reviewLimit: 6,
+  newLimit: 7,
+  retention: 10,
+};
 
 export function readDecks(database: Database): StoredDeck[] {
   if (isSchema11(database)) {
@@ -43,6 +53,41 @@ function readNormalDeck(field: number, deck: StoredDeck, reader: PbfReader): voi
   if (field === FIELD.presetId) deck.presetId = reader.readVarint();
   if (field === FIELD.description) deck.description = reader.readString();
   if (field === FIELD.isMarkdown) deck.isMarkdown = reader.readBoolean();
+  const own = (deck.ownOptions ??= {});
+  if (field === FIELD.reviewLimit) own.reviewLimit = reader.readVarint();
+  if (field === FIELD.newLimit) own.newLimit = reader.readVarint();
+  if (field === FIELD.retention) own.desiredRetention = Math.round(reader.readFloat() * 100);
+}
+
+export function readPresetIds(database: Database): number[] {
+  const sql = isSchema11(database)
+    ? 'select cast(key as integer) id from col, json_each(dconf)'
+    : 'select id from deck_config';
+  return select<{ id: number }>(database, sql).map(({ id }) => id);
+}
+
+/** Those of `decks` that hold a card of the database, and their parents. */
+export function usedDecks(database: Database, decks: StoredDeck[]): StoredDeck[] {
+  const rows = select<{ did: number }>(database, 'select distinct did from cards');
+  const ids = new Set(rows.map(({ did }) => did));
+  const names = decks.filter(({ id }) => ids.has(id)).flatMap(({ name }) => lineageOf(name));
+  const keys = new Set(names.map(deckKey));
+  return decks.filter(({ name }) => keys.has(deckKey(name)));
+}
+
+/** Generators write schema 11 and leave parents out. The older importer then erases their descriptions. */
+export function addMissingParents(database: Database): void {
+  if (!isSchema11(database)) return;
+  const decks = readDecks(database);
+  const keys = new Set(decks.map(({ name }) => deckKey(name)));
+  const ids = new Set(decks.map(({ id }) => id));
+  let id = 1;
+  for (const name of decks.flatMap((deck) => lineageOf(deck.name))) {
+    if (keys.has(deckKey(name))) continue;
+    keys.add(deckKey(name));
+    while (ids.has(++id));
+    replaceDeck(database, { id, name, description: '', isMarkdown: false });
+  }
 }
 
 /** A deck in schema 11 that changes nothing when it is imported over the deck of that name. */

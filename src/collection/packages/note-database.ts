@@ -5,9 +5,9 @@ import type { Schedule } from '../write/change';
 import { type Database, select, withDatabase } from './database';
 import { neutralDeck, readDecks, type StoredDeck } from './decks';
 
-const TABLES = `
+export const TABLES = `
   create table col (id integer primary key, crt, mod, scm, ver, dty, usn, ls, conf, models, decks, dconf, tags);
-  create table notes (id integer primary key, guid, mid, mod, usn, tags, flds, sfld, csum, flags, data);
+  create table notes (id integer primary key, guid, mid, mod, usn, tags, flds, sfld integer, csum, flags, data);
   create table cards (id integer primary key, nid, did, ord, mod, usn, type, queue, due, ivl, factor,
     reps, lapses, left, odue, odid, flags, data);
   create table revlog (id integer primary key, cid, usn, ease, ivl, lastIvl, factor, time, type);
@@ -16,12 +16,10 @@ const TABLES = `
   create index reviews_by_card on revlog (cid)`;
 
 /** Anki wants the default preset to be there, and does not import it. */
-const PRESETS = JSON.stringify({
-  1: {
-    ...{ id: 1, name: 'Default', mod: 0, usn: 0, maxTaken: 60, autoplay: true, timer: 0 },
-    ...{ new: null, rev: null, lapse: null },
-  },
-});
+const EMPTY_DEFAULT_PRESET = {
+  ...{ id: 1, name: 'Default', mod: 0, usn: 0, maxTaken: 60, autoplay: true, timer: 0 },
+  ...{ new: null, rev: null, lapse: null },
+};
 
 export interface WholeNote {
   noteId: number;
@@ -91,17 +89,14 @@ export function writeNoteDatabase(
   file: string,
   notes: WholeNote[],
   noteTypes: RawNoteType[],
-  { created, settings, decks }: Destination,
+  destination: Destination,
 ): void {
   const now = Math.floor(Date.now() / 1000);
-  const models = jsonById(noteTypes, withoutInexactIds);
-  const col = [1, created, 0, 0, 11, 0, 0, 0, JSON.stringify(settings)];
-
   withDatabase(file, (database) => {
     const insert = (table: string, ...row: (string | number)[]): unknown =>
       database.run(`insert or ignore into ${table} values (${row.map(() => '?').join()})`, row);
     database.exec(`begin; ${TABLES}`);
-    insert('col', ...col, models, jsonById(decks, neutralDeck), PRESETS, '{}');
+    describeCollection(database, destination, { noteTypes });
     for (const { noteId, guid, noteTypeId, fields, tags, cards, mod = now } of notes) {
       // Anki works out the sort field and its checksum.
       const text = [` ${tags.join(' ')} `, fields.join('\x1f'), '', 0];
@@ -116,6 +111,27 @@ export function writeNoteDatabase(
     }
     database.exec('commit');
   });
+}
+
+interface Description {
+  noteTypes: RawNoteType[];
+  presets?: { id: number }[];
+  deckShape?: (deck: StoredDeck) => object;
+}
+
+/** Fills the `col` table, which holds all but notes, cards and reviews. */
+export function describeCollection(
+  database: Database,
+  { created, settings, decks }: Destination,
+  { noteTypes, presets = [], deckShape = neutralDeck }: Description,
+): void {
+  database.run("insert into col values (1, ?, 0, 0, 11, 0, 0, 0, ?, ?, ?, ?, '{}')", [
+    created,
+    JSON.stringify(settings),
+    jsonById(noteTypes, withoutInexactIds),
+    jsonById(decks, deckShape),
+    jsonById([EMPTY_DEFAULT_PRESET, ...presets], (preset) => preset),
+  ]);
 }
 
 function jsonById<T extends { id: number }>(items: T[], shape: (item: T) => object): string {

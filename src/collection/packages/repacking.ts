@@ -2,56 +2,63 @@
 // AnkiConnect cannot tell them not to. So Anki gets a copy of the package that holds only what is new.
 import { deckKey } from '../decks/deck-tree';
 import { type Database, select } from './database';
-import { DEFAULT_PRESET, readDecks, replaceDeck, type StoredDeck, useDefaultPreset } from './decks';
+import {
+  addMissingParents,
+  DEFAULT_PRESET,
+  readDecks,
+  readPresetIds,
+  replaceDeck,
+  useDefaultPreset,
+  usedDecks,
+} from './decks';
+import type { Holdings } from './holdings';
 import { readNoteTypes, rewriteNoteType, type StoredNoteType } from './note-types';
+import type { PackagedNote } from './package-reader';
 
 /** Note types are numbered by the millisecond, so an id this far away is unlikely to be another's. */
 const VARIANT_ID_STEP = 999_983;
 
-/** What the user's collection has. */
-export interface Holdings {
-  noteTypes: StoredNoteType[];
-  decks: StoredDeck[];
-  presetIds: number[];
-}
-
 export interface Repacked {
+  /** The ids that the notes will have. */
+  noteIds: number[];
   sharedTypeIds: number[];
   /** New decks that use a preset which the collection has. They get it after the import. */
-  presetsToAssign: { name: string; presetId: number }[];
-}
-
-export function readHoldings(collection: Database): Holdings {
-  return {
-    noteTypes: readNoteTypes(collection),
-    decks: readDecks(collection),
-    presetIds: select<{ id: number }>(collection, 'select id from deck_config').map(({ id }) => id),
-  };
+  presets: { deck: string; presetId: number }[];
 }
 
 /** Cuts a package's database down to the given notes, and makes it change nothing that is held. */
-export function repack(database: Database, noteIds: number[], held: Holdings): Repacked {
+export function repack(database: Database, notes: PackagedNote[], held: Holdings): Repacked {
+  database.exec('begin; create index if not exists cards_by_note on cards (nid)');
   database.run(
     'delete from notes where id not in (select value from json_each(?))',
-    JSON.stringify(noteIds),
+    JSON.stringify(notes.map(({ noteId }) => noteId)),
   );
   database.exec('delete from cards where nid not in (select id from notes)');
-  sendCardsHome(database);
-  return {
+  const repacked = {
+    noteIds: rewriteNotes(database, notes, held.noteIds),
     sharedTypeIds: matchNoteTypes(database, held.noteTypes),
-    presetsToAssign: protectDecks(database, held),
+    presets: protectDecks(database, held),
   };
+  database.exec('commit');
+  return repacked;
 }
 
-/** The older importer would leave a card in its filtered deck for good, and reset it if it is in learning. */
-function sendCardsHome(database: Database): void {
-  database.run(
-    `update cards set did = odid, due = iif(odue, odue, due), odid = 0, odue = 0,
-       queue = case when queue < 0 then queue when type in (0, 2) then type
-         when iif(odue, odue, due) > 1e9 then 1 else 3 end
-     where odid in (select value from json_each(?))`,
-    JSON.stringify(readDecks(database).map(({ id }) => id)),
-  );
+/** Stores the notes' text, and gives each an id that Anki will keep: a free one, and not in the future. */
+function rewriteNotes(database: Database, notes: PackagedNote[], heldIds: Set<number>): number[] {
+  const taken = new Set([...heldIds, ...notes.map(({ noteId }) => noteId)]);
+  const now = Date.now();
+  let free = now;
+  return notes.map(({ noteId, fields }) => {
+    let id = noteId;
+    if (heldIds.has(id) || id < 1 || id > now) {
+      while (taken.has(free)) free--;
+      id = free--;
+      database.run('update cards set nid = ? where nid = ?', [id, noteId]);
+    }
+    const text = [...fields.values()].join('\x1f');
+    database.run('update notes set id = ?, flds = ? where id = ?', [id, text, noteId]);
+    return id;
+  });
 }
 
 /**
@@ -60,7 +67,9 @@ function sendCardsHome(database: Database): void {
  */
 function matchNoteTypes(database: Database, heldTypes: StoredNoteType[]): number[] {
   const held = new Map(heldTypes.map((type) => [type.id, type]));
-  return readNoteTypes(database).flatMap((type) => {
+  const used = select<{ mid: number }>(database, 'select distinct mid from notes');
+  const types = readNoteTypes(database).filter(({ id }) => used.some(({ mid }) => mid === id));
+  return types.flatMap((type) => {
     for (let id = type.id; ; id += VARIANT_ID_STEP) {
       const match = held.get(id);
       if (match && !fits(type, match)) continue;
@@ -80,17 +89,17 @@ function fits(type: StoredNoteType, held: StoredNoteType): boolean {
   );
 }
 
-function protectDecks(database: Database, held: Holdings): Repacked['presetsToAssign'] {
+function protectDecks(database: Database, held: Holdings): Repacked['presets'] {
+  addMissingParents(database);
   const heldDecks = new Map(held.decks.map((deck) => [deckKey(deck.name), deck]));
-  const presetsToAssign: Repacked['presetsToAssign'] = [];
-  for (const { id, name, presetId = DEFAULT_PRESET } of readDecks(database)) {
+  const packagedPresets = readPresetIds(database);
+  const presets: Repacked['presets'] = [];
+  for (const { id, name, presetId = DEFAULT_PRESET } of usedDecks(database, readDecks(database))) {
     const match = heldDecks.get(deckKey(name));
-    if (match) {
-      replaceDeck(database, { ...match, id, name });
-    } else if (presetId !== DEFAULT_PRESET && held.presetIds.includes(presetId)) {
-      useDefaultPreset(database, id);
-      presetsToAssign.push({ name, presetId });
-    }
+    const isHeld = held.presetIds.includes(presetId);
+    if (match) replaceDeck(database, { ...match, id, name });
+    else if (isHeld || !packagedPresets.includes(presetId)) useDefaultPreset(database, id);
+    if (!match && isHeld && presetId !== DEFAULT_PRESET) presets.push({ deck: name, presetId });
   }
-  return presetsToAssign;
+  return presets;
 }

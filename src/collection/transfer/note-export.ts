@@ -10,6 +10,7 @@ import { Failure, invalid, messageOf } from '@/core/failure';
 import { ifMissing } from '@/core/files';
 import { DeckReader } from '../decks/deck-reader';
 import { UserFiles } from '../outside/user-files';
+import { CollectionFile } from '../packages/collection-file';
 import { Selector } from '../selector';
 import { CsvExport } from './csv-export';
 
@@ -30,6 +31,7 @@ export class NoteExport {
     private readonly csv: CsvExport,
     private readonly decks: DeckReader,
     private readonly files: UserFiles,
+    private readonly collection: CollectionFile,
   ) {}
 
   async export(request: Request): Promise<{ path: string; count: number; bytes: number }> {
@@ -60,7 +62,7 @@ export class NoteExport {
     const draft = join(dirname(path), `.${randomUUID()}${ending}`);
     try {
       if (ending === '.csv') await this.csv.write(draft, noteIds, tree);
-      else await this.pack(draft, noteIds, deck && tree.get(deck).name, withScheduling);
+      else await this.pack(draft, noteIds, withScheduling);
       const { size } = (await stat(draft).catch(ifMissing)) ?? {};
       if (!size)
         throw new Failure(
@@ -79,17 +81,11 @@ export class NoteExport {
     }
   }
 
-  private async pack(
-    path: string,
-    noteIds: number[],
-    deck?: string,
-    withScheduling = false,
-  ): Promise<unknown> {
-    if (deck) return this.anki.call('exportPackage', { deck, path, includeSched: withScheduling });
-    await this.capabilities.require(
-      'engine.exportPackage',
-      'pack the notes of a search (a deck works, and so does CSV)',
-    );
-    return this.anki.call('engine.exportPackage', { noteIds, path, withScheduling });
+  private async pack(path: string, noteIds: number[], withScheduling = false): Promise<unknown> {
+    const request = { path, noteIds, withScheduling };
+    if (await this.capabilities.has('engine.exportPackage'))
+      return this.anki.call('engine.exportPackage', request);
+    const { exportFromFile } = await import('./package-export.js');
+    return exportFromFile(this.anki, this.collection, request);
   }
 }

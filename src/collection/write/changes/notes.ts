@@ -1,4 +1,4 @@
-import type { NoteInfo, NoteType, Review } from '@/anki/replies';
+import type { NoteInfo, Review } from '@/anki/replies';
 import type { Schedule } from './cards';
 
 type Fields = Record<string, string>;
@@ -118,14 +118,15 @@ export interface TypeChange {
 /** Anki decides what a package adds. Afterwards this gives way to the changes that were seen. */
 export interface PackageImport {
   kind: 'package';
+  /** A package that holds only notes that are new. */
   file: string;
   expectedNoteIds: number[];
+  /** New decks that get a preset which the collection has already. */
+  presets?: { deck: string; presetId: number }[];
   before: {
-    noteIds: number[];
     decks: string[];
     media: string[];
-    /** What AnkiConnect might overwrite. */
+    /** What the import may have overwritten. Only entries of version 0.1 have any. */
     notes: NoteInfo[];
-    noteTypes: NoteType[];
   };
 }

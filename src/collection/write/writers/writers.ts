@@ -28,7 +28,7 @@ import { GuidAdditionWriter } from './guid-addition-writer';
 import { MediaWriter } from './media-writer';
 import { BulkAdditionWriter, NoteAdditionWriter } from './note-addition-writer';
 import { FieldListWriter, LookWriter, NoteTypeCreationWriter } from './note-type-writers';
-import { EnginePackageWriter, PackageWriter } from './package-writers';
+import { PackageWriter } from './package-writers';
 import { EngineRatingWriter, RatingRemovalWriter, RatingWriter } from './rating-writer';
 import { CardRemovalWriter, NoteRemovalWriter } from './removal-writers';
 import { EngineRestorationWriter, RestorationWriter } from './restoration-writers';
@@ -74,7 +74,6 @@ const BY_KIND = {
 const PREFERRED: { [K in Kind]?: [ActionName, Type<Writer<ChangeOf<K>>>] } = {
   noteAddition: ['engine.addNotes', BulkAdditionWriter],
   fields: ['engine.updateNotes', BulkFieldsWriter],
-  package: ['engine.importPackage', EnginePackageWriter],
   rating: ['engine.answerCard', EngineRatingWriter],
   burial: ['engine.buryCards', EngineBurialWriter],
   flag: ['engine.updateCards', EngineFlagWriter],
