@@ -45,7 +45,7 @@ function program(exitWith: (code: number) => void): Command {
   root
     .command('engine')
     .description("serve AnkiConnect's API for --collection on --port, with no desktop")
-    .option('--classic', 'serve the classic actions alone')
+    .option('--classic', 'behave as AnkiConnect does, faults included')
     .action(async ({ classic }: { classic?: boolean }) =>
       exitWith(await (await import('./engine.js')).engine(config(), classic)),
     );

@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { TestAnki } from '../support/anki';
+import { scratchCollection, withLibrary } from '../support/files';
+import { OLDEST_LIBRARY } from '../support/global-setup';
 import { FOLDER, read, replay } from '../transcripts/replaying';
 
 it('answers as the real add-on did, apart from listed differences and actions that it does not serve', async () => {
@@ -30,6 +32,27 @@ it('puts added cards in the named deck', async () => {
 
   expect(await replay(url, join(FOLDER, 'transcripts', 'later', 'named-deck.json'))).toMatchObject({
     passed: 1,
+    failed: [],
+  });
+});
+
+it('with --classic, ignores the keys that the real add-on ignored', async () => {
+  const file = scratchCollection();
+  const anki = await TestAnki.start({ file, classic: true });
+
+  const replayed = await replay(anki.url, join(FOLDER, 'transcripts/classic/ignored-keys.json'));
+
+  await anki.stop();
+  expect(replayed).toMatchObject({ passed: 1, failed: [] });
+  const guids = await withLibrary(file, 'result = col.db.list("select guid from notes")');
+  expect(guids.filter((guid) => !guid.startsWith('ignored'))).toHaveLength(2);
+});
+
+it('with --classic on the oldest library, has the faults of the real add-on in that Anki', async () => {
+  const { url } = await TestAnki.start({ classic: true, requirements: OLDEST_LIBRARY });
+
+  expect(await replay(url, join(FOLDER, 'transcripts/classic/anki-24.11.json'))).toMatchObject({
+    passed: 2,
     failed: [],
   });
 });

@@ -8,6 +8,7 @@ import sqlite from 'node-sqlite3-wasm';
 import { startEngine } from '@/anki/engine/engine-process';
 import { loadConfig } from '@/config/config';
 import { atEnd, scratchCollection, scratchHome } from './files';
+import { OLDEST_LIBRARY } from './global-setup';
 
 const ALL = { query: 'deck:*' };
 let serial = 0;
@@ -29,12 +30,19 @@ export class TestAnki {
     classic = false,
     key = undefined as string | undefined,
     env = {},
+    requirements = process.env.ANKI_TEST_OLDEST ? OLDEST_LIBRARY : undefined,
   } = {}) {
     const config = loadConfig(
       { collection: file, home: scratchHome() },
       { ...process.env, ...env },
     );
-    const engine = await startEngine(config, { port: 0, classic, key, onProgress: () => {} });
+    const engine = await startEngine(config, {
+      port: 0,
+      classic,
+      key,
+      requirements,
+      onProgress: () => {},
+    });
     atEnd(() => engine.stop());
     return Object.assign(new TestAnki(engine.url, key, !classic), { stop: () => engine.stop() });
   }

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { ensurePython } from '@/anki/engine/python';
 
+/** The pins of the oldest Anki that is supported. */
+export const OLDEST_LIBRARY = 'requirements-oldest.txt';
+
 /** Installs Anki's library once for all tests, and keeps them off a collection that is in use. */
 export default async () => {
-  process.env.TEST_PYTHON = await ensurePython({
-    home: join(__dirname, '..', '..', '.cache'),
-    environment: process.env,
-    onProgress: console.log,
-  });
+  const home = join(__dirname, '..', '..', '.cache');
+  const options = { home, environment: process.env, onProgress: console.log };
+  process.env.TEST_PYTHON = await ensurePython(options);
+  await ensurePython({ ...options, requirements: OLDEST_LIBRARY });
 
   const url = process.env.ANKI_TEST_URL;
   if (!url) return;

@@ -17,6 +17,7 @@ from ..api_key import ApiKey
 from ..sample.build import fill_sample
 from ..server import Server
 from . import syncing  # noqa: F401 (importing it registers its methods)
+from .classic import imitate_ankiconnect
 from .collection_file import CollectionFile
 from .worker import Worker
 
@@ -28,6 +29,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main() -> None:
     options = _parse_options()
+    if options.classic:
+        imitate_ankiconnect()
     announcements = sys.stdout
     with redirect_stdout(sys.stderr):  # Anki's library prints its warnings.
         set_lang(lang_to_disk_lang(options.lang))
@@ -50,7 +53,7 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--collection", type=Path, required=True, help="an .anki2 file, made if missing")
     parser.add_argument("--port", type=int, required=True, help="on 127.0.0.1; 0 takes any free port")
     parser.add_argument("--backups", type=Path, required=True, help="a folder for this collection alone")
-    parser.add_argument("--classic", action="store_true", help="serve only v6 actions")
+    parser.add_argument("--classic", action="store_true", help="behave as AnkiConnect does, faults included")
     parser.add_argument("--sample", action="store_true", help="fill a missing collection with the sample")
     parser.add_argument("--idle-seconds", type=float, default=10, help="close the file after this long")
     parser.add_argument("--lang", default="en", help="for Anki's messages and a new collection's names")

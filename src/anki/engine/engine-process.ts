@@ -15,6 +15,8 @@ export interface EngineOptions {
   port: number;
   key?: string;
   classic?: boolean;
+  /** A file of other pinned packages in the engine's folder. */
+  requirements?: string;
   onProgress: ProgressListener;
   /** Stops an installation that is under way. */
   signal?: AbortSignal;

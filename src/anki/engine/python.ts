@@ -25,7 +25,7 @@ const PYTHON_COMMANDS = [
 interface Options extends Pick<Config, 'home' | 'environment'> {
   onProgress: ProgressListener;
   signal?: AbortSignal;
-  /** A file in the engine's folder that adds to the engine's own. */
+  /** A file in the engine's folder to install in place of the engine's own. */
   requirements?: string;
 }
 

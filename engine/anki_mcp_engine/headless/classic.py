@@ -1,0 +1,53 @@
+"""`--classic`: takes away what the engine does better than AnkiConnect, so that tests meet its faults."""
+
+import importlib
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from ..host import Session
+from ..paths import safe_path
+from ..registry import action
+from ..v6.actions import adding, notes
+
+
+def imitate_ankiconnect() -> None:
+    action("read")(exportPackage)
+    action("write")(importPackage)
+    action("write")(_ignoring("expected", notes.updateNoteFields))
+    action("write")(_ignoring("guid", adding.addNote))
+    action("write")(addNotes)
+
+
+def addNotes(session: Session, notes: list[Any]) -> Any:
+    return adding.addNotes(session, [_without("guid", note) for note in notes])
+
+
+def exportPackage(session: Session, deck: str, path: str, includeSched: bool = False) -> bool:
+    """Before 26.09 this class is Anki's old exporter, which renames note types in the library's cache."""
+    deck_id = session.col.decks.id_for_name(deck)
+    if deck_id is None:
+        return False
+    exporter = importlib.import_module("anki.exporting").AnkiPackageExporter(session.col)
+    exporter.did, exporter.includeSched = deck_id, includeSched
+    exporter.exportInto(str(safe_path(session.col, path)))
+    return True
+
+
+def importPackage(session: Session, path: str) -> bool:
+    """Before 26.09 this class is Anki's old importer, which cannot read the default format."""
+    importer = importlib.import_module("anki.importing").AnkiPackageImporter
+    importer(session.col, str(safe_path(session.col, path))).run()
+    return True
+
+
+def _ignoring(key: str, handler: Callable[[Session, Any], Any]) -> Callable[[Session, Any], Any]:
+    @wraps(handler)
+    def without_key(session: Session, note: Any) -> Any:
+        return handler(session, _without(key, note))
+
+    return without_key
+
+
+def _without(key: str, note: Any) -> Any:
+    return {name: value for name, value in note.items() if name != key} if isinstance(note, dict) else note
