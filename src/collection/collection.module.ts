@@ -28,6 +28,7 @@ import { NoteTypeEditing } from './note-types/note-type-editing';
 import { NoteTypeLooks } from './note-types/note-type-looks';
 import { NoteTypeReader } from './note-types/note-type-reader';
 import { AdditionPlanner } from './notes/addition-planner';
+import { ClozeSupport } from './notes/cloze-support';
 import { DuplicateSearch } from './notes/duplicate-search';
 import { Duplicates } from './notes/duplicates';
 import { NoteAdding } from './notes/note-adding';
@@ -82,7 +83,16 @@ import { WRITERS } from './write/writers/writers';
 
 const PROVIDERS = [
   ...[Decks, DeckReader, DeckEditing, DeckOptions, DeckSettings, FilteredDecks],
-  ...[NoteReader, NoteSearch, NoteAdding, NoteEditing, AdditionPlanner, Duplicates, Twins],
+  ...[
+    NoteReader,
+    NoteSearch,
+    NoteAdding,
+    NoteEditing,
+    AdditionPlanner,
+    ClozeSupport,
+    Duplicates,
+    Twins,
+  ],
   ...[NoteDeleting, NoteReplacing, DuplicateSearch, TypeChanging, Snapshots],
   ...[
     NoteImport,

@@ -5,6 +5,7 @@ import {
   withoutClozeSigns,
   withoutDeletion,
 } from '@/content/cloze';
+import { uniqueName } from '../support/anki';
 import { onEachBackend } from '../support/backends';
 import { linesSeen } from '../support/reader';
 
@@ -179,6 +180,38 @@ onEachBackend((t) => {
 
     expect(adding.error).toContain('is not a cloze that Anki reads');
     expect(editing.error).toBe(adding.error);
+  });
+
+  it('an import that updates a note stores a newer cloze only if Anki reads it', async () => {
+    const modelName = uniqueName('Keyed');
+    const cardTemplates = [{ Front: '{{cloze:Text}}', Back: '{{cloze:Text}}' }];
+    await t.anki.do('createModel', {
+      modelName,
+      inOrderFields: ['Key', 'Text'],
+      cardTemplates,
+      isCloze: true,
+    });
+    const [old, Text] = ['{{c1::x}}', '{{c1,2::x}} {{c3::y}}'];
+    const [note, sample] = await t.anki.addAll(
+      'Default',
+      [
+        { Key: 'a', Text: old },
+        { Key: 'b', Text },
+      ],
+      modelName,
+    );
+    const content = JSON.stringify([{ Key: 'a', Text }]);
+
+    const { data } = await t.client.raw('importNotes', {
+      ...cloze,
+      modelName,
+      content,
+      onDuplicate: 'update',
+    });
+
+    const isRead = sample!.cards.length === 3;
+    expect((await t.anki.note(note!.noteId)).fields.Text).toBe(isRead ? Text : old);
+    expect(JSON.stringify(data).includes('several numbers')).toBe(!isRead);
   });
 
   it('a note that has a slip already stays editable', async () => {

@@ -4,6 +4,8 @@ import { names, takes } from './action';
 export const SYSTEM_ACTIONS = {
   version: takes()('read', z.number()),
   apiReflect: takes<{ scopes: ['actions'] }>()('read', z.object({ actions: names })),
+  /** Shows what this Anki reads as a cloze. */
+  canAddNotes: takes<{ notes: object[] }>()('read', z.array(z.boolean())),
   getActiveProfile: takes()('read', z.string()),
   'api.describe': takes()(
     'read',

@@ -10,6 +10,7 @@ import { MediaReader } from '../media/media-reader';
 import { type NamedNoteType, NoteTypeReader } from '../note-types/note-type-reader';
 import type { MediaChange, NoteAddition, NoteContent, Plan } from '../write/change';
 import { attach, type Attachment, filesIn, type NoteMedia } from './attachments';
+import { ClozeSupport } from './cloze-support';
 import { type Candidate, type DuplicatePolicy, Duplicates } from './duplicates';
 import { type Format, Formatter } from './formatter';
 import { flawIn, matchFields } from './note-checks';
@@ -71,6 +72,7 @@ export class AdditionPlanner {
   constructor(
     private readonly decks: DeckReader,
     private readonly types: NoteTypeReader,
+    private readonly clozes: ClozeSupport,
     private readonly duplicates: Duplicates,
     private readonly media: MediaPlanner,
     private readonly files: MediaReader,
@@ -97,7 +99,11 @@ export class AdditionPlanner {
       request.notes.map(async (note, index) => {
         const item = attempt(() => draft(note, attachments[index] ?? [], shared, known));
         if (item instanceof Failure) return item;
-        return (await missingPicture(item.given, item.type, item.media, this.files)) ?? item;
+        return (
+          (await missingPicture(item.given, item.type, item.media, this.files)) ??
+          (await this.clozes.flawIn(item.type, item.fields)) ??
+          item
+        );
       }),
     );
     const sound = drafts.filter((item): item is Draft => !(item instanceof Failure));

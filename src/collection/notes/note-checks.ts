@@ -88,7 +88,7 @@ function clozeCardsOf(fields: Fields, type: NoteType): Set<number> {
   return new Set(clozeFieldsOf(type).flatMap((name) => [...clozeNumbers(fields.get(name) ?? '')]));
 }
 
-function clozeFieldsOf({ isCloze, templates }: NoteType): string[] {
+export function clozeFieldsOf({ isCloze, templates }: NoteType): string[] {
   return replacementsIn(isCloze ? (templates[0]?.front ?? '') : '')
     .filter(({ filters }) => filters.includes('cloze'))
     .map(({ field }) => field);

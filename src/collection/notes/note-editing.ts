@@ -17,6 +17,7 @@ import type { FieldsChange, MediaChange, Plan, TagsChange } from '../write/chang
 import type { Report } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import { attach, type Attachment, filesIn, loadAttachments, type NoteMedia } from './attachments';
+import { ClozeSupport } from './cloze-support';
 import { planEdit, planTags } from './edit-plans';
 import type { MayEmptyCards } from './empty-cards';
 import { type Format, Formatter } from './formatter';
@@ -81,6 +82,7 @@ export class NoteEditing {
   constructor(
     private readonly notes: NoteReader,
     private readonly types: NoteTypeReader,
+    private readonly clozes: ClozeSupport,
     private readonly intake: MediaIntake,
     private readonly media: MediaPlanner,
     private readonly files: MediaReader,
@@ -212,7 +214,9 @@ export class NoteEditing {
         if (intent instanceof Failure) return intent;
         const written = new Map(intent.fields.flatMap(({ after }) => Object.entries(after)));
         return (
-          (await missingPicture(written, intent.edited.type, intent.media, this.files)) ?? intent
+          (await missingPicture(written, intent.edited.type, intent.media, this.files)) ??
+          (await this.clozes.flawInEdit(intent.edited.type, intent.fields[0])) ??
+          intent
         );
       }),
     );

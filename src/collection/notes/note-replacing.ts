@@ -13,6 +13,7 @@ import { NoteTypeReader } from '../note-types/note-type-reader';
 import { type NoteSelection, Selector } from '../selector';
 import type { FieldsChange } from '../write/change';
 import { WriteRoad } from '../write/write-road';
+import { ClozeSupport } from './cloze-support';
 import { planEdit } from './edit-plans';
 import type { MayEmptyCards } from './empty-cards';
 import { gainedCards } from './gained-cards';
@@ -47,6 +48,7 @@ export class NoteReplacing {
     private readonly selector: Selector,
     private readonly notes: NoteReader,
     private readonly types: NoteTypeReader,
+    private readonly clozes: ClozeSupport,
     private readonly road: WriteRoad,
   ) {}
 
@@ -76,6 +78,13 @@ export class NoteReplacing {
       const byId = new Map(notes.map((note) => [note.noteId, note]));
       const cardsAddedBy = await gainedCards(this.notes, changes, byId, typeOf);
       const replacements = sum(changes.map(({ noteId }) => places.get(noteId) ?? 0));
+      const flaws = await Promise.all(
+        changes.map((change) =>
+          this.clozes.flawInEdit(typeOf(byId.get(change.noteId) as NoteInfo), change),
+        ),
+      );
+      const flaw = flaws.find(Boolean);
+      if (flaw) throw flaw;
       const [find, replace] = [request.find, request.replace].map((text) => abbreviate(text, 40));
       return {
         summary: `Replace "${find}" with "${replace}" in ${counted(changes.length, 'note')}`,

@@ -7,6 +7,8 @@ import { counted } from '@/core/numbers';
 import { NeededDecks } from '../decks/deck-plans';
 import { DeckReader } from '../decks/deck-reader';
 import { AdditionPlanner } from '../notes/addition-planner';
+import { ClozeSupport } from '../notes/cloze-support';
+import { fieldsOf } from '../notes/note-reader';
 import { noteTexts, ShownTexts } from '../shown-texts';
 import type { Change, NoteAddition, Plan } from '../write/change';
 import { NoteGuids } from './note-guids';
@@ -32,6 +34,7 @@ export class ImportPlanner {
     private readonly drafts: RowDrafts,
     private readonly matcher: RowMatcher,
     private readonly additions: AdditionPlanner,
+    private readonly clozes: ClozeSupport,
     private readonly shown: ShownTexts,
   ) {}
 
@@ -39,14 +42,15 @@ export class ImportPlanner {
     const { matches, problems, keepsGuids } = await this.match(file);
     const fresh = matches.filter(([, { notes, repeats }]) => !notes[0] && !repeats);
     const added = await this.planAdditions(fresh, file, keepsGuids);
+    const unreadClozes = file.onDuplicate === 'update' ? await this.unreadClozes(matches) : [];
 
     const fates = new Map<RowDraft, Fate>();
-    for (const [draft, match] of matches) {
+    for (const [index, [draft, match]] of matches.entries()) {
       const fate = attempt(() => {
         if (match.repeats) return repetition(draft, match.repeats, fates.get(match.repeats));
         if (!match.notes[0]) return added.fates.get(draft) ?? noDeck();
         if (file.onDuplicate !== 'update') return skip(draft, match, file);
-        return this.unlessEditedSince(update(draft, match, file), file);
+        return unreadClozes[index] ?? this.unlessEditedSince(update(draft, match, file), file);
       });
       const outcome = fate instanceof Failure ? { failure: fate } : fate;
       fates.set(draft, { line: draft.line, changes: [], ...outcome });
@@ -67,6 +71,20 @@ export class ImportPlanner {
       fates: [...fates.values()],
       problems,
     };
+  }
+
+  /** For each row, a cloze that it would bring into its note, and that this Anki does not read. */
+  private unreadClozes(matches: Matched[]): Promise<(Failure | undefined)[]> {
+    return Promise.all(
+      matches.map(
+        async ([
+          { type, fields },
+          {
+            notes: [note],
+          },
+        ]) => note && this.clozes.flawIn(type, fields, Object.fromEntries(fieldsOf(note))),
+      ),
+    );
   }
 
   private async match(
