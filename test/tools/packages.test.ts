@@ -134,7 +134,7 @@ col.export_anki_package(out_path=${JSON.stringify(inFolder('new.apkg'))}, option
         await t.client.call('importNotes', { path });
 
         expect((await t.client.call('undoChange', { changeId })).conflicts).toEqual([
-          { noteId, reason: expect.stringContaining('undo its import') },
+          { noteId, reason: expect.stringContaining('It is there again') },
         ]);
         await t.client.call('undoChange');
         await t.client.call('undoChange', { changeId });
