@@ -57,7 +57,7 @@ onEachBackend((t) => {
     const { page } = chat;
     const { x, y, width } = (await chat.button('Show Answer').boundingBox())!;
     const tapTwice = async () => {
-      for (const _ of [1, 2])
+      for (let tap = 0; tap < 2; tap++)
         await (device === 'touch'
           ? page.touchscreen.tap(x + width * 0.6, y + 20)
           : page.mouse.click(x + width * 0.6, y + 20));

@@ -21,13 +21,19 @@ async function imitateAnkiConnect(desktop: Desktop) {
   const proxy = await desktop.asOldAnkiConnect();
   const passOn = proxy.fault;
   proxy.fault = async (exchange) => {
-    for (const call of exchange.actions) {
+    const { actions } = exchange;
+    if (!actions.some(({ action }) => AS_ANKICONNECT[action])) return passOn(exchange);
+    const result: unknown[] = [];
+    for (const call of actions.splice(0)) {
       const code = AS_ANKICONNECT[call.action]?.(call.params);
-      if (!code) continue;
-      await desktop.run(code);
-      Object.assign(call, { action: 'version', params: {} });
+      actions[0] = call;
+      result.push(
+        code
+          ? { result: await desktop.run(code), error: null }
+          : (await passOn(exchange)).result[0],
+      );
     }
-    return passOn(exchange);
+    return { result, error: null };
   };
   return proxy.url;
 }

@@ -32,6 +32,6 @@ export class Refusal extends Error {
 
 export function messageOf(error: unknown): string {
   if (error instanceof Refusal) return error.message;
-  console.error(error);
+  reportError(error);
   return 'Something went wrong in this view.';
 }
