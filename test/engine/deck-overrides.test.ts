@@ -20,7 +20,7 @@ describe.each([true, false])('limits that are set for one deck (classic: %s)', (
     const file = scratchCollection();
     await withLibrary(file, SET_UP);
     anki = await TestAnki.start({ file, classic });
-    client = await connect({ ANKI_CONNECT_URL: anki.url });
+    client = await connect({ ANKI_CONNECT_URL: anki.url, ANKI_MCP_ENABLE: 'deleteDeck' });
   });
 
   it("are shown in place of the preset's, and one for today only beside them", async () => {
@@ -51,5 +51,18 @@ describe.each([true, false])('limits that are set for one deck (classic: %s)', (
 
     expect((await client.call('deckOptions', { deck: 'Own' })).newPerDay).toBe(classic ? 3 : 30);
     expect((await anki.do('getDeckConfig', { deck: 'Own' })).new.perDay).toBe(20);
+  });
+
+  it('come back with a deleted deck, or the undo quotes them', async () => {
+    await client.call('deleteDeck', { deck: 'Own', confirmDeletion: true });
+
+    const { differs } = await client.call('undoChange');
+
+    const { description } = await client.call('deckOptions', { deck: 'Own' });
+    expect([differs, description || undefined]).toEqual(
+      classic
+        ? [[expect.stringContaining('{"newPerDay":3,"description":"Verbs"}')], undefined]
+        : [undefined, 'Verbs'],
+    );
   });
 });

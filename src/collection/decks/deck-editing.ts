@@ -10,9 +10,10 @@ import { CardRecords } from '../cards/card-records';
 import { NoteReader } from '../notes/note-reader';
 import { Snapshots } from '../notes/snapshots';
 import { Selector } from '../selector';
-import type { Change, Removal } from '../write/change';
+import type { Change, DeckRemoval, Removal } from '../write/change';
 import { type Confirmable, requireConfirmation } from '../write/confirmation';
 import { WriteRoad } from '../write/write-road';
+import { DeckOptions } from './deck-options';
 import { NeededDecks } from './deck-plans';
 import { DeckReader } from './deck-reader';
 import { DeckSettings } from './deck-settings';
@@ -27,6 +28,7 @@ export class DeckEditing {
     private readonly capabilities: Capabilities,
     private readonly decks: DeckReader,
     private readonly settings: DeckSettings,
+    private readonly options: DeckOptions,
     private readonly selector: Selector,
     private readonly cards: CardReader,
     private readonly records: CardRecords,
@@ -100,16 +102,7 @@ export class DeckEditing {
           before ? [{ kind: 'filter', deck: deck.name, before, after: null }] : [],
         ),
         ...(target ? await this.moves(cardIds, target, tree) : await this.removals(cardIds, homes)),
-        ...(await Promise.all(
-          homes
-            .filter(({ id }) => id !== DEFAULT_DECK_ID)
-            .reverse()
-            .map(async (deck): Promise<Change> => ({
-              kind: 'deckRemoval',
-              before: await this.settings.snapshot(deck),
-              after: null,
-            })),
-        )),
+        ...(await this.deckRemovals(homes.filter(({ id }) => id !== DEFAULT_DECK_ID).reverse())),
       ];
       return {
         summary: `Delete the deck ${root.name}`,
@@ -123,6 +116,18 @@ export class DeckEditing {
       (change): change is Removal => change.kind === 'noteRemoval' || change.kind === 'cardRemoval',
     );
     return { cardsDeleted: sum(removals.map(({ before }) => before.cards.length)) };
+  }
+
+  private async deckRemovals(decks: Deck[]): Promise<DeckRemoval[]> {
+    const snapshots = await Promise.all(decks.map((deck) => this.settings.snapshot(deck)));
+    const overrides = snapshots.some(({ own }) => !own)
+      ? await this.options.overrides()
+      : undefined;
+    return snapshots.map((snapshot, index) => {
+      const held = overrides?.get(decks[index]?.id ?? 0);
+      const unsettable = held && { ...held.options, description: held.description || undefined };
+      return { kind: 'deckRemoval', before: { ...snapshot, unsettable }, after: null };
+    });
   }
 
   private async cardsOf(decks: Deck[]): Promise<number[]> {

@@ -234,7 +234,7 @@ export class DeckOptions {
   }
 
   /** By deck id. `undefined` if Anki is on another computer. */
-  private async overrides(): Promise<Map<number, Overrides> | undefined> {
+  async overrides(): Promise<Map<number, Overrides> | undefined> {
     const [{ readOverrides }, { date }] = await Promise.all([
       import('./deck-overrides.js'),
       this.calendar.today(),

@@ -81,12 +81,14 @@ def find_synced_deletions(session: Session, cardIds: list[CardId]) -> list[int]:
 
 @method("engine.restoreNotes", "history")
 def restore_notes(session: Session, restorations: list[Restoration]) -> list[NewIds | None]:
-    """Gives the ids that changed, or `None` if a note is back already, or is gone and so can take no cards."""
+    """Gives the ids that changed, or `None` if a note is back already, or gone and unable to take cards."""
     col = session.col
     there = column_by_id(col, "notes", "id", [wanted["noteId"] for wanted in restorations])
     notes = [wanted["note"] for wanted in restorations if "note" in wanted]
     guids = json.dumps([note["guid"] for note in notes])
-    taken = set(database(col).list("select guid from notes where guid in (select value from json_each(?))", guids))
+    taken = set(
+        database(col).list("select guid from notes where guid in (select value from json_each(?))", guids)
+    )
     for note in notes:
         if not note["guid"] or note["guid"] in taken:
             note["guid"] = guid64()
@@ -98,13 +100,15 @@ def restore_notes(session: Session, restorations: list[Restoration]) -> list[New
             if ("note" in wanted) == (wanted["noteId"] in there):
                 results.append(None)
                 continue
-            note_id = _add_note(col, wanted["noteId"], wanted["note"]) if "note" in wanted else wanted["noteId"]
+            note_id = (
+                _add_note(col, wanted["noteId"], wanted["note"]) if "note" in wanted else wanted["noteId"]
+            )
             cards = [(card["cardId"], _add_card(col, note_id, card)) for card in wanted["cards"]]
             results.append({"notes": _changed([(wanted["noteId"], note_id)]), "cards": _changed(cards)})
             note_ids.append(note_id)
         # Anki works out the sort field and the checksum, and lists the tags.
         col.after_note_updates(note_ids, mark_modified=False, generate_cards=False)
-        # That must not stay in Edit > Undo as a step by itself, and any SQL but `select` empties the history.
+        # That must not stay in Edit > Undo as a step of its own. Any SQL but `select` empties the history.
         database(col).execute("update col set mod = ?", int(time.time() * 1000))
 
     database(col).transact(restore_all)
@@ -135,8 +139,9 @@ def _add_card(col: Collection, note_id: NoteId, card: WantedCard) -> CardId:
         "insert into cards (id, nid, did, ord, mod, usn, flags, type, queue, due, ivl, factor, reps, lapses,"
         " left, data, odue, odid) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
         *(card_id, note_id, require_deck(col, card["deck"]), card["ord"], card.get("mod", int(time.time()))),
-        *(UNSYNCED, card["flags"], schedule["type"], schedule["queue"], schedule["due"], schedule["interval"]),
-        *(schedule["factor"], schedule["reps"], schedule["lapses"], schedule["left"], schedule["data"]),
+        *(UNSYNCED, card["flags"], schedule["type"], schedule["queue"], schedule["due"]),
+        *(schedule["interval"], schedule["factor"], schedule["reps"], schedule["lapses"]),
+        *(schedule["left"], schedule["data"]),
     )
     add_reviews(col, [(card_id, review) for review in reversed(card["reviews"])])
     if successors:

@@ -26,11 +26,7 @@ export class Differences {
       ...((await this.capabilities.has('engine.setFieldSettings'))
         ? []
         : undo.changes.map(ofFieldSettings)),
-      ...undone.map((change) =>
-        change.kind === 'deckRemoval' && !change.before.own && undo.changes.length > 0
-          ? 'If a restored deck had a description or limits of its own, it lacks them: AnkiConnect cannot set those.'
-          : undefined,
-      ),
+      ...(undo.changes.length > 0 ? undone.map(ofDeckSettings) : []),
     ];
     for (const sentence of sentences) if (sentence) undo.differences.add(sentence);
   }
@@ -106,5 +102,16 @@ function ofFieldSettings(change: Change): string | false {
   return (
     lost.length > 0 &&
     `The field ${name} lacks settings that AnkiConnect cannot set: ${lost.join(', ')}.`
+  );
+}
+
+function ofDeckSettings(change: Change): string | false {
+  if (change.kind !== 'deckRemoval' || change.before.own) return false;
+  const { name, unsettable } = change.before;
+  if (!unsettable)
+    return 'If a restored deck had a description or limits of its own, it lacks them: AnkiConnect cannot set those.';
+  return (
+    Object.keys(unsettable).length > 0 &&
+    `AnkiConnect cannot give "${name}" back what the user can set in Anki: ${JSON.stringify(unsettable)}`
   );
 }

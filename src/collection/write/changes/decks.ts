@@ -5,6 +5,8 @@ export interface DeckSnapshot {
   presetId?: number;
   /** Only the engine tells them. */
   own?: OwnSettings;
+  /** Over AnkiConnect, its description and own limits, if they could be read. No action sets them. */
+  unsettable?: Record<string, string | number | undefined>;
 }
 
 export interface DeckChange {
