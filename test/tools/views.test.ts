@@ -72,7 +72,7 @@ onEachBackend((t) => {
   });
 
   it('viewMedia gives only files of the media folder, up to 10 MB', async () => {
-    await t.anki.store('huge.bin', Buffer.alloc(10_000_001));
+    await t.anki.store('huge.bin', Buffer.alloc(10 * 2 ** 20 + 1));
 
     expect((await t.client.fails('viewMedia', { filename: '../collection.anki2' })).code).toBe(
       'invalidInput',

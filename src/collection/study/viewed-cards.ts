@@ -18,7 +18,7 @@ import { Ratings } from './ratings';
 /** As base64 this is 720 kB, below what clients take in one result. */
 const PART_BYTES = 540_000;
 /** Anki sends the whole file for each part. */
-const MAX_FILE_BYTES = 10_000_000;
+const MAX_FILE_BYTES = 10 * 2 ** 20;
 
 const ALL_KINDS = { includeNew: true, includeLearning: true };
 
