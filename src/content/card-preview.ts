@@ -110,7 +110,9 @@ function fieldsShown(
   ord: number,
   side: 'front' | 'back',
 ): Replacement[] {
-  return partsOf(valuesOf(note, type, ord), type, ord, side)
+  // Only a condition needs the values, and an import asks for each row.
+  const hasConditions = /\{\{\s*[#^]/.test(templateOf(type, ord)?.[side] ?? '');
+  return partsOf(hasConditions ? valuesOf(note, type, ord) : note.fields, type, ord, side)
     .filter((part) => typeof part !== 'string')
     .filter(({ field }) => countsAsFilled(note.fields.get(field)));
 }

@@ -129,6 +129,13 @@ onEachBackend(
         expect(await held()).toEqual(['Animals seal=foca, my mnemonic', 'Verbs seal=cerrar']);
       });
 
+      it('refuses a character that Anki would drop', async () => {
+        await t.anki.add('A', 'a');
+
+        expect((await update('[["a", "\\frac"]]')).problems[0].reason).toContain('cannot store');
+        expect(await held()).toEqual(['A a=answer']);
+      });
+
       it('leaves text that came from the note as it is', async () => {
         await t.anki.add('A', { Front: 'a', Back: '**raw** & x\ny' });
 

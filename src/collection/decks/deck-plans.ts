@@ -5,11 +5,15 @@ import { deckKey, type DeckTree } from './deck-tree';
 /** The decks that a write needs: those that exist, and the levels that it must create. */
 export class NeededDecks {
   private readonly missing = new Map<string, DeckChange>();
+  /** The stored name of each new deck, by the name given. An import asks for each row. */
+  private readonly planned = new Map<string, string>();
 
   constructor(readonly tree: DeckTree) {}
 
   /** The name that Anki has or will store. Anki would call an empty level `blank`; we refuse it. */
   nameFor(name: string, mayCreate: boolean): string {
+    const planned = mayCreate && this.planned.get(name);
+    if (planned) return planned;
     const existing = this.tree.find(name);
     if (existing) return existing.name;
     if (!mayCreate) throw this.tree.notFound(name, 'To make a new deck, pass createDeck: true.');
@@ -21,7 +25,12 @@ export class NeededDecks {
         'Separate levels with exactly two colons, as in Languages::Spanish.',
       );
     }
-    return levels.reduce((parent, level) => this.level(parent ? `${parent}::${level}` : level), '');
+    const stored = levels.reduce(
+      (above, level) => this.level(above ? `${above}::${level}` : level),
+      '',
+    );
+    this.planned.set(name, stored);
+    return stored;
   }
 
   /** The creations that these decks need, parents first. */

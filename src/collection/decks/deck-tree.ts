@@ -10,6 +10,8 @@ export interface Deck {
 export class DeckTree {
   readonly all: Deck[];
   private readonly byKey: Map<string, Deck>;
+  /** Making a key is slow, and an import asks for each row. */
+  private readonly byName: Map<string, Deck>;
 
   constructor(idsByName: Record<string, number>) {
     const keyed = Object.entries(idsByName)
@@ -17,10 +19,11 @@ export class DeckTree {
       .sort(([a], [b]) => (a < b ? -1 : 1));
     this.all = keyed.map(([, deck]) => deck);
     this.byKey = new Map(keyed);
+    this.byName = new Map(this.all.map((deck) => [deck.name, deck]));
   }
 
   find(name: string): Deck | undefined {
-    return this.byKey.get(deckKey(name));
+    return this.byName.get(name) ?? this.byKey.get(deckKey(name));
   }
 
   get(name: string): Deck {

@@ -132,8 +132,11 @@ export class ImportPlanner {
     if (!first) return { decks: [], fates: new Map() };
 
     const notes = placed.map(([{ type, fields, tags, deck }, { twins }]) => ({
-      ...{ modelName: type.name, deckName: deck },
-      ...{ fields, tags, twins },
+      modelName: type.name,
+      deckName: deck,
+      fields,
+      tags,
+      twins,
     }));
     const { intents, changes } = await this.additions.plan(
       {

@@ -8,7 +8,6 @@ import type { IncomingFile, MediaSource } from '../media/media-intake';
 import { MediaPlanner } from '../media/media-planner';
 import { attach, type Attachment, filesIn, loadAttachments } from '../notes/attachments';
 import type { Format, Formatter } from '../notes/formatter';
-import { matchFields } from '../notes/note-checks';
 import { UserFiles } from '../outside/user-files';
 import type { MediaChange } from '../write/change';
 import type { ImportRequest } from './import-request';
@@ -59,11 +58,19 @@ export class RowDrafts {
 
     const drafts = mapped.flatMap(({ row, type, fields: typed, tags }, index) => {
       const draft = attempt((): RowDraft => {
-        const texts = [...matchFields(Object.fromEntries(typed), type)];
-        const html = new Map(texts.map(([name, text]) => [name, formatter.html(text)]));
-        const { fields, media } = attach(html, attachments[index] ?? [], type, placements);
+        const html = new Map<string, string>();
+        for (const [name, text] of typed) html.set(name, formatter.html(text));
+        const files = attachments[index];
+        const { fields, media } = files
+          ? attach(html, files, type, placements)
+          : { fields: html, media: [] };
         return {
-          ...{ line: row.line, guid: row.guid, held: heldFor(row), type, typed, media },
+          line: row.line,
+          guid: row.guid,
+          held: heldFor(row),
+          type,
+          typed,
+          media,
           fields: Object.fromEntries(fields),
           deck: deckNamed(row.deck ?? sharedDeck),
           hasOwnDeck: row.deck !== undefined,

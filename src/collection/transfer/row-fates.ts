@@ -3,6 +3,7 @@ import { lackedBy } from '@/content/tags';
 import { Failure } from '@/core/failure';
 import { listSome } from '@/core/lists';
 import { planEdit, planTags } from '../notes/edit-plans';
+import { matchFields } from '../notes/note-checks';
 import { sameFields, textOf } from '../notes/note-reader';
 import type { Change, NoteContent } from '../write/change';
 import type { ReadFile, RowDraft } from './row-drafts';
@@ -40,7 +41,7 @@ export function update(draft: RowDraft, match: Match<RowDraft>, file: ReadFile):
       "Give the row its note's deck or guid (exportNotes writes both), or use updateNotes.",
     );
   }
-  const fields = editedFields(note, draft, file);
+  const fields = matchFields(Object.fromEntries(editedFields(note, draft, file)), draft.type);
   if (match.isInOtherDeck && fields.size > 0 && !file.parsed.anki?.matchScope) {
     throw new Failure(
       'duplicate',

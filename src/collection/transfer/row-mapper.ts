@@ -51,12 +51,8 @@ export class RowMapper {
   ) {}
 
   map(row: Row, type: NoteType): { fields: Map<string, string>; tags: string[] } {
-    const columns = row.fields.map(({ name, position, isExplicit }) => [
-      name,
-      position,
-      isExplicit,
-    ]);
-    const key = JSON.stringify([type.id, columns]);
+    let key = String(type.id);
+    for (const { name, position } of row.fields) key += `\0${name}\0${position}`;
     const places = this.places.get(key) ?? placeColumns(row.fields, type);
     this.places.set(key, places);
 

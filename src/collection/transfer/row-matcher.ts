@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { NoteInfo, NoteType } from '@/anki/replies';
-import { identityOf, isBlank } from '@/content/fields';
+import { identityOf } from '@/content/fields';
 import { groupBy, unique } from '@/core/lists';
 import { CardRecords } from '../cards/card-records';
 import { deckKey, type DeckTree } from '../decks/deck-tree';
 import { flawIn } from '../notes/note-checks';
 import { holdsFields, NoteReader } from '../notes/note-reader';
-import { firstFieldOf, Twins } from '../notes/twins';
+import { Twins } from '../notes/twins';
 
 /** A note of the collection, with the home deck of each of its cards. */
 export type HeldNote = NoteInfo & { decks: string[] };
@@ -65,13 +65,16 @@ export class RowMatcher {
       rows.map((row): [C, Match<C>] => [row, { notes: row.held ? [row.held] : [], twins: [] }]),
     );
     const matchOf = (row: C): Match<C> => matches.get(row) as Match<C>;
-    const unknown = rows.filter((row) => !row.held && !isBlank(firstFieldOf(row)));
+    const identities = rows.map(({ fields, type }) =>
+      identityOf(fields[type.fields[0] ?? ''] ?? ''),
+    );
+    const unknown = rows.filter((row, index) => !row.held && identities[index]?.trim());
     (await this.twins.of(unknown)).forEach((ids, at) => (matchOf(unknown[at] as C).twins = ids));
 
     const firsts = new Map<string, C>();
-    for (const row of rows) {
+    for (const [index, row] of rows.entries()) {
       if (scope === 'guid' && !row.guid) continue;
-      const key = keyOf(row);
+      const key = row.guid ?? `${row.type.id}\n${row.deck}\n${identities[index]}`;
       const first = firsts.get(key);
       const isSound = first && (first.held ?? !flawIn(mapOf(first.fields), first.type));
       if (isSound) matchOf(row).repeats = first;
@@ -108,11 +111,6 @@ export class RowMatcher {
     round((row) => !row.guid && scope.looksInOtherDecks(row), true);
     return matches;
   }
-}
-
-/** Equal for rows that stand for one note. */
-function keyOf(row: Candidate): string {
-  return row.guid ?? [row.type.id, row.deck, identityOf(firstFieldOf(row))].join('\n');
 }
 
 function mapOf(fields: Record<string, string>): Map<string, string> {

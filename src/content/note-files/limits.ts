@@ -12,9 +12,14 @@ export function tooMany(limit: number, things: string): Failure {
 
 /** It stops counting at the limit, and copies nothing. */
 export function occursMoreThan(limit: number, sign: string, source: string | Buffer): boolean {
+  if (source.length <= limit) return false;
   let at = -1;
   for (let count = 0; count <= limit; count++) {
-    at = source.indexOf(sign, at + 1);
+    // A buffer finds a byte much faster than a text.
+    at =
+      typeof source === 'string'
+        ? source.indexOf(sign, at + 1)
+        : source.indexOf(sign.charCodeAt(0), at + 1);
     if (at < 0) return false;
   }
   return true;

@@ -1,7 +1,6 @@
 """Many notes in one transaction, for a caller that has checked them."""
 
 from collections import defaultdict
-from copy import copy
 from functools import cache
 from typing import Any
 
@@ -30,7 +29,8 @@ def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId | None]:
     requests = []
     for wanted in notes:
         model, deck_id = blank(wanted["modelName"], wanted["deckName"])
-        note = copy(model)
+        note = object.__new__(Note)  # `copy` costs more than Anki takes to add the note.
+        vars(note).update(vars(model))
         note.guid, note.tags = wanted.get("guid") or guid64(), wanted.get("tags") or []
         fill_fields(note, wanted["fields"])
         requests.append(AddNoteRequest(note, deck_id))
@@ -48,9 +48,11 @@ def _duplicates(col: Collection, requests: list[AddNoteRequest], notes: list[New
     for type_id, indexes in checked.items():
         found = _twins(col, type_id, [requests[index].note.fields[0] for index in indexes])
         for index, twins in zip(indexes, found, strict=True):
+            if not twins:
+                continue
             anywhere = notes[index]["options"].get("duplicateScope") != "deck"
             in_deck = f"select 1 from cards where did = ? and nid in {ids2str(twins)}"
-            if twins and (anywhere or database(col).scalar(in_deck, requests[index].deck_id)):
+            if anywhere or database(col).scalar(in_deck, requests[index].deck_id):
                 refused.add(index)
     return refused
 

@@ -98,7 +98,7 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
   }
 
   /** Some AnkiConnect releases ignore the deck. A template's own deck override is left to stand. */
-  private async moveStrays(noteIds: number[], { type, deck }: Sent): Promise<void> {
+  protected async moveStrays(noteIds: number[], { type, deck }: Sent): Promise<void> {
     const exempt = type.templates.flatMap((t, ord) => (t.overridesDeck ? `-card:${ord + 1}` : []));
     if (noteIds.length === 0 || exempt.length === type.templates.length) return;
 
@@ -116,7 +116,7 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
 }
 
 export class BulkAdditionWriter extends NoteAdditionWriter {
-  override readonly pace = { first: 1000, label: 'Adding notes' };
+  override readonly pace = { first: 2500, label: 'Adding notes' };
 
   override send(changes: NoteAddition[]): Promise<unknown>[] {
     const call = this.anki.call('engine.addNotes', { notes: changes.map(noteFor) });
@@ -127,6 +127,9 @@ export class BulkAdditionWriter extends NoteAdditionWriter {
       return noteId;
     });
   }
+
+  /** The engine puts each card in its deck. */
+  protected override async moveStrays(): Promise<void> {}
 }
 
 function noteFor({ after: { deck, noteType, ...text }, uniqueIn }: NoteAddition): NewNote {
