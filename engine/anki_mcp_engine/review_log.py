@@ -6,6 +6,7 @@ from typing import TypedDict
 from anki.cards import CardId
 from anki.collection import Collection
 
+from .free_ids import FreeIds
 from .library import database
 
 UNSYNCED = -1
@@ -29,14 +30,17 @@ class Review(_Synced):
 def add_reviews(col: Collection, reviews: Iterable[tuple[CardId, Review]]) -> None:
     """Adds the rows that their cards lack. An id is a time, so one that is taken becomes a moment earlier."""
     db = database(col)
-    for card_id, review in reviews:
-        review_id = review["id"]
-        while (holder := db.scalar("select cid from revlog where id = ?", review_id)) not in (None, card_id):
-            review_id -= 1
-        if holder is None:
-            db.execute(
-                "insert into revlog (id, cid, usn, ease, ivl, lastIvl, factor, time, type)"
-                " values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(review_id, card_id, UNSYNCED, review["ease"], review["ivl"], review["lastIvl"]),
-                *(review["factor"], review["time"], review["type"]),
-            )
+    free = FreeIds(col, "select id from revlog where id between ?1 and ?2", step=-1)
+    lacking = [
+        (card_id, review)
+        for card_id, review in reviews
+        if db.scalar("select cid from revlog where id = ?", review["id"]) != card_id
+    ]
+    # The latest first, so that each card's rows keep their order.
+    for card_id, review in sorted(lacking, key=lambda row: -row[1]["id"]):
+        db.execute(
+            "insert into revlog (id, cid, usn, ease, ivl, lastIvl, factor, time, type)"
+            " values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(free.take(review["id"]), card_id, UNSYNCED, review["ease"], review["ivl"], review["lastIvl"]),
+            *(review["factor"], review["time"], review["type"]),
+        )

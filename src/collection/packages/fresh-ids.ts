@@ -17,21 +17,20 @@ export function withFreshIds(collection: Database, notes: WholeNote[]): WholeNot
   const noteIds = nextFreeIds(oldNoteIds, idsIn(USED_NOTE_IDS));
   const cardIds = nextFreeIds(oldCardIds, idsIn(USED_CARD_IDS));
 
-  const givenOut = new Set<number>();
-  const freeReviewId = (id: number): number => {
-    while (givenOut.has(id) || collection.get('select 1 from revlog where id = ?', id)) id--;
-    givenOut.add(id);
-    return id;
-  };
+  const reviewIds = earlierFreeIds(
+    collection,
+    notes.flatMap(({ cards }) => cards.flatMap(({ reviews = [] }) => reviews.map(({ id }) => id))),
+  );
   return notes.map((note) => ({
     ...note,
     noteId: noteIds.get(note.noteId) as number,
     cards: note.cards.map((card) => ({
       ...card,
       cardId: cardIds.get(card.cardId) as number,
-      reviews: card.reviews
-        ?.toReversed()
-        .map((review) => ({ ...review, id: freeReviewId(review.id) })),
+      reviews: card.reviews?.map((review) => ({
+        ...review,
+        id: reviewIds.get(review.id) as number,
+      })),
     })),
   }));
 }
@@ -46,6 +45,26 @@ function nextFreeIds(oldIds: number[], used: Set<number>): Map<number, number> {
       .map((oldId) => {
         next = Math.max(next, oldId) + 1;
         while (used.has(next)) next++;
+        return [oldId, next];
+      }),
+  );
+}
+
+/**
+ * The same for reviews, whose ids move back in time. A bulk change logs thousands of adjacent ids, and
+ * going from the latest to the earliest passes each of those only once.
+ */
+function earlierFreeIds(collection: Database, oldIds: number[]): Map<number, number> {
+  const nearestFree = `
+    with recursive walk(id) as (select ? union all select walk.id - 1 from walk join revlog using (id))
+    select min(id) id from walk`;
+  let next = Infinity;
+  return new Map(
+    oldIds
+      .toSorted((a, b) => b - a)
+      .map((oldId) => {
+        const [free] = select<{ id: number }>(collection, nearestFree, Math.min(next - 1, oldId));
+        next = free?.id as number;
         return [oldId, next];
       }),
   );

@@ -8,7 +8,6 @@ of the same id, so the note or card gets a new one.
 import json
 import time
 from collections.abc import Sequence
-from itertools import count
 from typing import Literal, TypedDict
 
 from anki.cards import CardId
@@ -16,6 +15,7 @@ from anki.collection import Collection
 from anki.notes import NoteId
 from anki.utils import guid64, ids2str, join_fields
 
+from ...free_ids import FreeIds
 from ...host import Session
 from ...library import column_by_id, database, require_deck, require_note_type
 from ...registry import method
@@ -94,18 +94,25 @@ def restore_notes(session: Session, restorations: list[Restoration]) -> list[New
             note["guid"] = guid64()
     results: list[NewIds | None] = []
     note_ids: list[NoteId] = []
+    reviews: list[tuple[CardId, Review]] = []
+    free_notes, free_cards = _free_ids(col, "notes"), _free_ids(col, "cards")
 
     def restore_all() -> None:
         for wanted in restorations:
             if ("note" in wanted) == (wanted["noteId"] in there):
                 results.append(None)
                 continue
-            note_id = (
-                _add_note(col, wanted["noteId"], wanted["note"]) if "note" in wanted else wanted["noteId"]
-            )
-            cards = [(card["cardId"], _add_card(col, note_id, card)) for card in wanted["cards"]]
+            note_id = wanted["noteId"]
+            if "note" in wanted:
+                note_id = _add_note(col, note_id, wanted["note"], free_notes)
+            cards = []
+            for card in wanted["cards"]:
+                card_id = _add_card(col, note_id, card, free_cards)
+                cards.append((card["cardId"], card_id))
+                reviews.extend((card_id, review) for review in card["reviews"])
             results.append({"notes": _changed([(wanted["noteId"], note_id)]), "cards": _changed(cards)})
             note_ids.append(note_id)
+        add_reviews(col, reviews)
         # Anki works out the sort field and the checksum, and lists the tags.
         col.after_note_updates(note_ids, mark_modified=False, generate_cards=False)
         # That must not stay in Edit > Undo as a step of its own. Any SQL but `select` empties the history.
@@ -115,10 +122,10 @@ def restore_notes(session: Session, restorations: list[Restoration]) -> list[New
     return results
 
 
-def _add_note(col: Collection, former_id: NoteId, note: WantedNote) -> NoteId:
+def _add_note(col: Collection, former_id: NoteId, note: WantedNote, free: FreeIds) -> NoteId:
     note_type = require_note_type(col, note["noteType"])
     fields = join_fields([note["fields"].get(field["name"], "") for field in note_type["flds"]])
-    note_id = NoteId(_claim_id(col, "notes", former_id))
+    note_id = NoteId(_claim_id(col, "notes", former_id, free))
     database(col).execute(
         "insert into notes (id, guid, mid, mod, usn, tags, flds, sfld, csum, flags, data)"
         " values (?, ?, ?, ?, ?, ?, ?, '', 0, 0, '')",
@@ -128,13 +135,13 @@ def _add_note(col: Collection, former_id: NoteId, note: WantedNote) -> NoteId:
     return note_id
 
 
-def _add_card(col: Collection, note_id: NoteId, card: WantedCard) -> CardId:
+def _add_card(col: Collection, note_id: NoteId, card: WantedCard, free: FreeIds) -> CardId:
     """It replaces a card that Anki has made in its place since."""
     db, schedule = database(col), card["schedule"]
     successors = db.list("select id from cards where nid = ? and ord = ?", note_id, card["ord"])
     if card["cardId"] in successors:
         return card["cardId"]
-    card_id = CardId(_claim_id(col, "cards", card["cardId"]))
+    card_id = CardId(_claim_id(col, "cards", card["cardId"], free))
     db.execute(
         "insert into cards (id, nid, did, ord, mod, usn, flags, type, queue, due, ivl, factor, reps, lapses,"
         " left, data, odue, odid) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
@@ -143,22 +150,25 @@ def _add_card(col: Collection, note_id: NoteId, card: WantedCard) -> CardId:
         *(schedule["interval"], schedule["factor"], schedule["reps"], schedule["lapses"]),
         *(schedule["left"], schedule["data"]),
     )
-    add_reviews(col, [(card_id, review) for review in reversed(card["reviews"])])
     if successors:
         col.remove_cards_and_orphaned_notes(successors)
     return card_id
 
 
-def _claim_id(col: Collection, table: Table, former_id: int) -> int:
+def _claim_id(col: Collection, table: Table, former_id: int, free: FreeIds) -> int:
     """The former id if it can be used again, else a new one."""
     db = database(col)
     if not _synced_deletions(col, table, [former_id]) and not column_by_id(col, table, "id", [former_id]):
         db.execute("delete from graves where oid = ? and type = ?", former_id, _GRAVE_TYPES[table])
+        free.reserve(former_id)
         return former_id
-    # An id is the time of creation, so the new one stays near it.
-    used = f"select 1 from {table} where id = ?1 union all select 1 from graves where oid = ?1"
-    used += " union all select 1 from revlog where cid = ?1"
-    return next(candidate for candidate in count(former_id + 1) if not db.scalar(used, candidate))
+    return free.take(former_id + 1)
+
+
+def _free_ids(col: Collection, table: Table) -> FreeIds:
+    sources = [(table, "id"), ("graves", "oid"), ("revlog", "cid")]
+    used = (f"select {column} from {source} where {column} between ?1 and ?2" for source, column in sources)
+    return FreeIds(col, " union all ".join(used), step=1)
 
 
 def _synced_deletions(col: Collection, table: Table, ids: list[int]) -> set[int]:
