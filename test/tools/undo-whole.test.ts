@@ -1,7 +1,7 @@
 import { TestAnki } from '../support/anki';
 import { onEachBackend, onEngine } from '../support/backends';
 import { connect } from '../support/client';
-import { scratchCollection, withLibrary } from '../support/files';
+import { scratchCollection, scratchHome, withLibrary } from '../support/files';
 import { Proxy } from '../support/proxy';
 
 const ALL = { query: 'deck:*', confirmDeletion: true };
@@ -62,6 +62,40 @@ onEachBackend((t) => {
     expect(flds[1]).toMatchObject({ name: 'A', font: 'Noto Sans', description: 'The word' });
     expect(differs).toEqual(sortf === 1 ? undefined : [expect.stringContaining('isSortField')]);
     if (t.anki.editsLog) expect(sortf).toBe(1);
+  });
+
+  it('a deck with random insertion order keeps its new cards in their order', async () => {
+    const notes = await t.anki.addAll('Deck::Sub', [...'abcdefgh']);
+    await t.anki.addAll('Deck', [...'stuvwxyz']);
+    for (const deck of ['Deck', 'Deck::Sub'])
+      await t.anki.configure(deck, (preset) => (preset.new.order = 0));
+    const preset = async () => ({
+      ...(await t.anki.do('getDeckConfig', { deck: 'Deck' })),
+      mod: 0,
+    });
+    const before = await preset();
+
+    await t.doesAndUndoes('deleteNotes', { notes: [notes[3].noteId], confirmDeletion: true });
+
+    expect(await preset()).toEqual(before);
+  });
+
+  it('says so if a deleted note is there again under another id, and makes no second one', async () => {
+    const content = '#guid column:1\n#separator:tab\nsame-guid\ta\tb';
+    const file = { content, deckName: 'Default', modelName: 'Basic' };
+    await t.client.call('importNotes', file);
+    await t.anki.rate((await t.anki.cardIds('deck:*'))[0], 4);
+    const { changeId } = await t.client.call('deleteNotes', ALL);
+    await t.client.call('importNotes', file);
+
+    const { restored, conflicts } = await t.client.call('undoChange', { changeId });
+
+    const [noteId, ...others] = await t.anki.noteIds();
+    expect([restored, others]).toEqual([0, []]);
+    expect(conflicts).toEqual([{ noteId, reason: expect.stringContaining('there again') }]);
+    const { differs } = await t.client.call('undoChange', { changeId, force: true });
+    expect(differs).toContainEqual(expect.stringContaining('New guids'));
+    expect(await t.anki.noteIds('is:review')).toHaveLength(1);
   });
 
   it('says what still differs, in a dry run too', async () => {
@@ -163,4 +197,41 @@ col.db.execute("insert into revlog values (?, ?, 0, 3, 200, 90, 2500, 900, 1)", 
     expect(await memory()).toEqual(classic ? { ...before, buttons: expect.anything() } : before);
     expect(differs.join().includes('New guids')).toBe(isElsewhere);
   });
+});
+
+describe.each([
+  ['classic AnkiConnect', true],
+  ['the engine', false],
+])('on %s', (_, classic) => {
+  it('a synced deletion of many notes whose ids and log rows are adjacent comes back whole', async () => {
+    const [file, ANKI_MCP_HOME, COUNT] = [scratchCollection(), scratchHome(), 1500];
+    await withLibrary(
+      file,
+      `
+from anki.collection import AddNoteRequest
+notes = [col.new_note(col.models.by_name("Basic")) for _ in range(${COUNT})]
+for index, note in enumerate(notes):
+    note["Front"] = str(index)
+col.add_notes([AddNoteRequest(note, 1) for note in notes])
+col.db.execute("update cards set id = 1600000000000 + due, nid = 1600000000000 + due")
+col.db.execute("update notes set id = 1600000000001 + sfld")
+for ease in (1, 3):
+    col.db.execute("insert into revlog select id * 2 - 1500000000000 + ?1 / 2, id, 0, ?1, 1, 1, 0, 0, 0 from cards", ease)`,
+    );
+    const start = async () => {
+      const anki = await TestAnki.start({ file, classic });
+      return { anki, client: await connect({ ANKI_CONNECT_URL: anki.url, ANKI_MCP_HOME }) };
+    };
+    const first = await start();
+    const { changeId } = await first.client.call('deleteNotes', ALL);
+    await first.anki.stop();
+    await withLibrary(file, 'col.db.execute("update graves set usn = 1")');
+    const { anki, client } = await start();
+
+    expect((await client.call('undoChange', { changeId })).restored).toBe(COUNT);
+
+    const logs = `select (select group_concat(ease) from (select ease from revlog where cid = c.id order by id)) log,
+      count() cards from cards c where id not in (select oid from graves) group by log`;
+    expect(await anki.sql(logs)).toEqual([{ log: '1,3', cards: COUNT }]);
+  }, 300_000);
 });

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
+import type { DeckConfig } from '@/anki/replies';
 import { groupBy, unique } from '@/core/lists';
+import { lineageOf } from '../decks/deck-tree';
 import { CollectionFile } from './collection-file';
+import type { StoredDeck } from './decks';
 import type { NoteIds, WholeNote } from './note-database';
 
 export interface StoredCard {
@@ -20,6 +23,9 @@ export interface StoredNote {
 }
 
 type Row = StoredCard & Omit<StoredNote, 'cards'> & { noteId: number; cardId: number; mod: number };
+
+/** A preset's insertion orders. */
+const [RANDOM, IN_ORDER] = [0, 1];
 
 const CARDS_OF_NOTES = `
   select n.id noteId, guid, mid noteTypeId, c.id cardId, c.mod, c.data,
@@ -60,7 +66,10 @@ export class StoredNotes {
    * Adds notes as given, but with new ids, by importing a package. Their note types must exist. A note
    * whose guid the collection has is left out. Gives `undefined`, with nothing sent, if Anki is elsewhere.
    */
-  async add(notes: WholeNote[]): Promise<Map<string, NoteIds> | undefined> {
+  async add(
+    notes: WholeNote[],
+    { keepsOrder = false } = {},
+  ): Promise<Map<string, NoteIds> | undefined> {
     const [
       { idsByGuid, readDestination, writeNoteDatabase },
       { withFreshIds },
@@ -85,7 +94,15 @@ export class StoredNotes {
       const [database, path] = [join(folder, 'notes'), join(folder, 'notes.apkg')];
       writeNoteDatabase(database, missing, noteTypes, destination);
       await writeForImport(path, { database, media: [], sharedTypeIds });
-      await this.anki.call('importPackage', { path });
+      // Sent as one request, so that nobody sees the presets changed.
+      const random = keepsOrder ? await this.randomPresets(missing, destination.decks) : [];
+      const save = (config: DeckConfig): Promise<unknown> =>
+        this.anki.call('saveDeckConfig', { config });
+      await Promise.all([
+        ...random.map((preset) => save({ ...preset, new: { ...preset.new, order: IN_ORDER } })),
+        this.anki.call('importPackage', { path }),
+        ...random.map(save),
+      ]);
     });
     return (await this.idsByGuid(missing)) ?? new Map();
   }
@@ -94,5 +111,18 @@ export class StoredNotes {
   async idsByGuid(notes: { guid: string }[]): Promise<Map<string, NoteIds> | undefined> {
     const { idsByGuid } = await import('./note-database.js');
     return this.file.read((copy) => idsByGuid(copy, notes));
+  }
+
+  /** Before Anki 26.09, an import shuffles the new cards of such a preset's deck, if it adds to it or below it. */
+  private async randomPresets(notes: WholeNote[], decks: StoredDeck[]): Promise<DeckConfig[]> {
+    const ids = new Set(notes.flatMap(({ cards }) => cards.map(({ deckId }) => deckId)));
+    const names = new Set(decks.flatMap(({ id, name }) => (ids.has(id) ? lineageOf(name) : [])));
+    const byPreset = new Map(
+      decks.filter(({ name }) => names.has(name)).map(({ presetId, name }) => [presetId, name]),
+    );
+    const presets = await Promise.all(
+      [...byPreset.values()].map((deck) => this.anki.call('getDeckConfig', { deck })),
+    );
+    return presets.flatMap((preset) => (preset && preset.new.order === RANDOM ? preset : []));
   }
 }

@@ -9,6 +9,7 @@ import { NoteTypeReader } from '../../note-types/note-type-reader';
 import { NoteReader, sameFields, textOf } from '../../notes/note-reader';
 import { Snapshots } from '../../notes/snapshots';
 import { Twins } from '../../notes/twins';
+import { NoteGuids } from '../../transfer/note-guids';
 import type {
   Change,
   NoteAddition,
@@ -32,6 +33,7 @@ export class NoteReversals {
     private readonly snapshots: Snapshots,
     private readonly twins: Twins,
     private readonly types: NoteTypeReader,
+    private readonly guids: NoteGuids,
     private readonly capabilities: Capabilities,
   ) {}
 
@@ -80,6 +82,8 @@ export class NoteReversals {
       this.snapshots.read(changes.map(({ noteId }) => undo.noteId(noteId))),
       this.typesFor(undo),
     ]);
+    const gone = changes.filter(({ noteId }) => !held.has(undo.noteId(noteId)));
+    const byGuid = await this.guids.find(gone.flatMap(({ before }) => before.guid ?? []));
     const restorations: Restoration[] = [];
     // In their first order, so that the new ids sort as the old ones did.
     for (const { kind, before, ...change } of changes.toReversed()) {
@@ -110,6 +114,10 @@ export class NoteReversals {
         if (cards.length > 0)
           restorations.push({ ...RESTORATION, noteId, after: { ...now, cards } });
       } else if (textFits(noteId, before, type, undo)) {
+        // An import can bring a note back under another id.
+        const holder = byGuid?.get(before.guid ?? '');
+        if (!undo.overcomes({ noteId: holder }, holder !== undefined && GUID_TAKEN)) continue;
+        if (holder !== undefined) after.guid = undefined;
         restorations.push({ ...RESTORATION, noteId, after, twins: [] });
       }
     }
@@ -210,6 +218,8 @@ type TypeNamed = (former: string) => NoteType | undefined;
 const STUDIED = 'It was studied since.';
 const BACK_AGAIN =
   'It is there again, with other text or progress. To get it as it was deleted, delete it first.';
+const GUID_TAKEN =
+  'It is there again, under this id. To get it as it was deleted, delete it first. force adds it as a second note.';
 const TYPE_GONE = 'Its note type is gone.';
 const RESTORATION = { kind: 'restoration', before: null } as const;
 

@@ -73,7 +73,7 @@ export class RestorationWriter implements Writer<Restoration> {
         cards: after.cards.map((card) => ({ ...card, deckId: tree.get(card.deck).id })),
       };
     });
-    const added = await this.stored.add(notes);
+    const added = await this.stored.add(notes, { keepsOrder: true });
     return new Map(
       changes.flatMap((change) => {
         const ids = added?.get(change.after.guid ?? '');
