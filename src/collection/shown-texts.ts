@@ -4,10 +4,13 @@ import { asStored } from '@/content/fields';
 import { Failure } from '@/core/failure';
 import { keyFor } from '@/core/files';
 import { currentJob, type Origin } from '@/core/job';
-import type { Change, Look } from './write/change';
+import type { Change, Look, Plan } from './write/change';
+import type { Report } from './write/report';
 import { WriteRoad } from './write/write-road';
 
 const MAX_TEXTS = 50_000;
+/** Of one call's changes, so that a large file does not displace all that is known. */
+const MAX_WRITTEN = 10_000;
 /** How much text one conflict, and all conflicts of one call, can quote and still fit in a result. */
 const MAX_QUOTE = 1500;
 const MAX_QUOTES = 12_000;
@@ -40,6 +43,16 @@ export function lookTexts(noteType: string, look: Look): Texts {
   return { owner, byName: Object.fromEntries(sides) };
 }
 
+export function deckTexts(deck: string, description = ''): Texts {
+  return { owner: `The deck "${deck}"`, byName: { description } };
+}
+
+/** A conflict's message, and the digest of each text that it quotes. */
+interface Quote {
+  message: string;
+  digests: [key: string, digest: string][];
+}
+
 /**
  * Remembers which text each client has been shown, or has written. A model builds an edit on what it read
  * earlier, so the edit must not replace text that somebody else has changed since.
@@ -48,7 +61,7 @@ export function lookTexts(noteType: string, look: Look): Texts {
 export class ShownTexts {
   /** For each client and text, digests of the versions that it knows. The oldest entry goes first. */
   private readonly known = new Map<string, string[]>();
-  private readonly quoted = new WeakMap<Origin, number>();
+  private readonly quoted = new WeakMap<Origin, { size: number; quotes: Quote[] }>();
 
   constructor(road: WriteRoad) {
     road.onWrite(({ changes }) => {
@@ -60,6 +73,17 @@ export class ShownTexts {
   remember({ owner, byName }: Texts): void {
     for (const [name, text] of Object.entries(byName))
       this.set(keyOf(owner, name), [digestOf(text)]);
+  }
+
+  /** The client knows the text that it has given to notes. */
+  rememberWritten(report: Report<Plan>): void {
+    for (const change of report.dryRun ? [] : report.plan.changes.slice(0, MAX_WRITTEN)) {
+      if (change.kind === 'fields' && !report.failureOf([change]))
+        this.remember(noteTexts(change.noteId, change.after));
+      if (change.kind !== 'noteAddition') continue;
+      const added = report.outcomeOf(change);
+      if (!(added instanceof Failure)) this.remember(noteTexts(added.noteId, change.after.fields));
+    }
   }
 
   /** The client has seen a part or a rendering of these texts, which may not show a change. */
@@ -80,7 +104,7 @@ export class ShownTexts {
 
   /**
    * A failure if these texts, which are about to be replaced, have changed since the client saw them.
-   * It quotes them if they fit, and then the client has seen them.
+   * It quotes them if they fit. The client has seen them once `delivered` finds the quote in its result.
    */
   conflictOver({ owner, byName }: Texts, dryRun = false): Failure | undefined {
     const changed = Object.entries(byName).filter(
@@ -92,31 +116,39 @@ export class ShownTexts {
     const problem = `${owner} was edited since you last saw it, and stays as it is.`;
     const now = Object.fromEntries(changed);
     const quote = JSON.stringify(now);
-    const total = (this.quoted.get(origin) ?? 0) + quote.length;
-    if (quote.length > MAX_QUOTE || total > MAX_QUOTES) {
+    const { size, quotes } = this.quoted.get(origin) ?? { size: 0, quotes: [] };
+    if (quote.length > MAX_QUOTE || size + quote.length > MAX_QUOTES) {
       return new Failure('conflict', problem, 'Read it again, and then repeat the call.');
     }
-    this.quoted.set(origin, total);
-    if (!dryRun) this.remember({ owner, byName: now });
-    return new Failure(
-      'conflict',
-      `${problem} It now has: ${quote}`,
-      'Take that edit into account, and repeat the call.',
-    );
+    const message = `${problem} It now has: ${quote}`;
+    const digests: Quote['digests'] = changed.map(([name, text]) => [
+      keyOf(owner, name),
+      digestOf(text),
+    ]);
+    if (!dryRun) quotes.push({ message, digests });
+    this.quoted.set(origin, { size: size + quote.length, quotes });
+    return new Failure('conflict', message, 'Take that edit into account, and repeat the call.');
+  }
+
+  /** A call may start over, fail for another reason or list only some conflicts, so its result decides. */
+  delivered(origin: Origin, result: unknown): void {
+    const quotes = this.quoted.get(origin)?.quotes ?? [];
+    const sent = quotes.length > 0 ? JSON.stringify(result ?? {}) : '';
+    for (const { message, digests } of quotes) {
+      if (!sent.includes(JSON.stringify(message).slice(1, -1))) continue;
+      for (const [key, digest] of digests) this.set(key, [digest]);
+    }
   }
 
   /** The client's own change to a text that it knew is nobody else's edit. */
   private followOwn(change: Change): void {
-    if (change.kind !== 'fields' && change.kind !== 'look') return;
-    const [before, after] =
-      change.kind === 'fields'
-        ? [noteTexts(change.noteId, change.before), change.after]
-        : [lookTexts(change.noteType, change.before), lookTexts('', change.after).byName];
+    const [before, after] = textsChangedBy(change) ?? [];
+    if (!before || !after) return;
     for (const [name, text] of Object.entries(before.byName)) {
       const key = keyOf(before.owner, name);
       if (!this.known.get(key)?.includes(digestOf(text))) continue;
       // The change may have failed, so both versions count.
-      this.set(key, [digestOf(text), digestOf(after[name] ?? '')]);
+      this.set(key, [digestOf(text), digestOf(after.byName[name] ?? '')]);
     }
   }
 
@@ -125,6 +157,16 @@ export class ShownTexts {
     this.known.set(key, digests);
     if (this.known.size > MAX_TEXTS) this.known.delete(this.known.keys().next().value as string);
   }
+}
+
+function textsChangedBy(change: Change): [before: Texts, after: Texts] | undefined {
+  if (change.kind === 'fields')
+    return [noteTexts(change.noteId, change.before), noteTexts(change.noteId, change.after)];
+  if (change.kind === 'look')
+    return [lookTexts(change.noteType, change.before), lookTexts(change.noteType, change.after)];
+  if (change.kind !== 'options' || change.after.description === undefined) return undefined;
+  const { deck, before, after } = change;
+  return [deckTexts(deck, before.description), deckTexts(deck, after.description)];
 }
 
 function keyOf(owner: string, name: string): string {

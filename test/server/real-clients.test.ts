@@ -53,6 +53,18 @@ describe.each(ERAS)('in the %s protocol', (era) => {
       await call('undoChange', { changeId: structuredContent.changeId });
       expect(await anki.noteIds('hola')).toHaveLength(1);
     });
+
+    it('spares a note that was edited since, although the question starts the call over', async () => {
+      const [{ noteId: id }] = await anki.addAll('Spanish', ['hola', 'adios']);
+      const call = await connectAs('claude-code');
+      await call('findNotes', { query: 'deck:*' });
+      await anki.do('updateNoteFields', { note: { id, fields: { Back: 'my mnemonic' } } });
+
+      const result = await call('deleteNotes', { query: 'deck:*', confirmDeletion: true });
+
+      expect(await anki.noteIds()).toEqual([id]);
+      expect(result.structuredContent.conflicts[0].reason).toContain('my mnemonic');
+    });
   });
 
   it.each([

@@ -1,4 +1,5 @@
-import { onEachBackend } from '../support/backends';
+import { uniqueName } from '../support/anki';
+import { onEachBackend, onEngine } from '../support/backends';
 import { connect } from '../support/client';
 import { interruptible } from '../support/meanwhile';
 
@@ -34,6 +35,7 @@ onEachBackend((t) => {
 
   it.each([
     ['findNotes', () => ({ query: 'deck:*' })],
+    ['findCards', () => ({ query: 'deck:*' })],
     ['present_card', ({ cardId }) => ({ card_id: cardId, show_answer: true })],
     ['updateNoteFields', ({ noteId }) => edit(noteId, 'first')],
   ])('the same holds for text that the client knows from %s', async (tool, request) => {
@@ -105,6 +107,70 @@ onEachBackend((t) => {
     expect(await t.anki.noteIds()).toEqual([a.noteId]);
   });
 
+  it('a deletion of duplicates spares the one that the user has improved since', async () => {
+    const [, { noteId }] = await t.anki.addAll('Deck', ['a', 'a']);
+    await t.client.call('findDuplicates', { query: 'deck:*' });
+    await userEdits(noteId);
+
+    const failure = await t.refuses('deleteNotes', { notes: [noteId], confirmDeletion: true });
+    expect(failure.error).toContain(MINE);
+  });
+
+  it('an edit that no result has quoted still stands in the way', async () => {
+    const notes = await t.anki.addAll('Deck', ['a', 'b']);
+    await t.client.call('findNotes', { query: 'deck:*' });
+    for (const [index, { noteId }] of notes.entries())
+      await userEdits(noteId, { Back: `mine ${index}` });
+    const request = { notes: notes.map(({ noteId }) => noteId), confirmDeletion: true };
+
+    expect((await t.refuses('deleteNotes', request)).error).not.toContain('mine 1');
+    expect((await t.client.call('deleteNotes', request)).conflicts).toMatchObject([
+      { reason: expect.stringContaining('mine 1') },
+    ]);
+    expect(await t.anki.noteIds()).toEqual([notes[1].noteId]);
+  });
+
+  it('a corrected file does not replace what the user has written since its import', async () => {
+    const file = (answer: string) => ({
+      ...{ content: `Front,Back\na,one\nb,${answer}`, type: 'csv' },
+      ...{ deckName: 'Default', modelName: 'Basic', onDuplicate: 'update' },
+    });
+    await t.client.call('importNotes', file('tow'));
+    const [a, b] = await t.anki.noteIds();
+    await userEdits(a);
+
+    const result = await t.client.call('importNotes', file('two'));
+
+    expect([await back(a), await back(b)]).toEqual([MINE, 'two']);
+    expect(JSON.stringify(result)).toContain(MINE);
+    await t.client.call('importNotes', file('two'));
+    expect(await back(a)).toBe('one');
+  });
+
+  it('the templates and CSS that a client wrote count as seen, side by side', async () => {
+    const modelName = uniqueName('Type');
+    const cardTemplates = [{ Name: 'Card 1', Front: '{{A}}', Back: 'back' }];
+    await t.client.call('createModel', {
+      ...{ modelName, cardTemplates },
+      ...{ inOrderFields: ['A'], css: 'old' },
+    });
+    const sides = (given: object) => ({ templates: { 'Card 1': given } });
+    const userWrites = (given: object) =>
+      t.anki.do('updateModelTemplates', { model: { name: modelName, ...sides(given) } });
+    const refusal = async (given: object) =>
+      (await t.refuses('updateModelTemplates', { modelName, ...sides(given) })).error;
+    await t.anki.do('updateModelStyling', { model: { name: modelName, css: 'mine' } });
+    await userWrites({ Back: 'mine' });
+
+    await t.client.call('updateModelTemplates', { modelName, ...sides({ Front: '{{A}}?' }) });
+    await userWrites({ Front: '{{A}}' });
+
+    const { error } = await t.refuses('updateModelStyling', { modelName, css: 'ours' });
+    expect([error, await refusal({ Back: 'ours' }), await refusal({ Front: '{{A}}!' })]).toEqual(
+      ['mine', 'mine', '{{A}}'].map((text) => expect.stringContaining(text)),
+    );
+  });
+
   it('a whole template or stylesheet does not replace one that was edited since', async () => {
     const modelName = await t.anki.addNoteType(['A'], '{{A}}', 'back', 'old');
     await t.client.call('modelStyling', { modelName });
@@ -140,4 +206,22 @@ onEachBackend((t) => {
       expect(await t.anki.noteIds()).toHaveLength(30);
     },
   );
+});
+
+onEngine((t) => {
+  it("a deck's description does not replace one that was edited since", async () => {
+    const deck = uniqueName('Deck');
+    await t.anki.do('createDeck', { deck });
+    const user = await connect({ ANKI_CONNECT_URL: t.anki.url });
+    const describe = (description: string) => ({ deck, description });
+    await t.client.call('deckOptions', { deck });
+    await user.call('updateDeckOptions', describe('mine'));
+
+    expect((await t.refuses('updateDeckOptions', describe('ours'))).error).toContain('mine');
+
+    await t.client.call('updateDeckOptions', describe('mine and ours'));
+    await t.client.call('undoChange');
+    await t.client.call('updateDeckOptions', describe('ours'));
+    expect((await user.call('deckOptions', { deck })).description).toBe('ours');
+  });
 });

@@ -9,6 +9,7 @@ import { DeckReader } from '../decks/deck-reader';
 import { NoteReader } from '../notes/note-reader';
 import { explainNoMatch } from '../search-hints';
 import { type CardSelection, Selector } from '../selector';
+import { fieldTexts, ShownTexts } from '../shown-texts';
 import { CardMemory, type Memory } from './card-memory';
 import { CardRanker, type MeasureName } from './card-ranker';
 import { CardReader } from './card-reader';
@@ -64,6 +65,7 @@ export class CardSearch {
     private readonly dueDates: DueDates,
     private readonly memory: CardMemory,
     private readonly selector: Selector,
+    private readonly shown: ShownTexts,
   ) {}
 
   async find({ query = '', deck, sort, withText, ...paging }: FindRequest): Promise<Found> {
@@ -114,6 +116,7 @@ export class CardSearch {
       this.dueDates.of(cards),
       this.memory.of(cards.map(({ cardId }) => cardId)),
     ]);
+    if (withText) for (const note of notes.values()) this.shown.rememberIfNew(fieldTexts(note));
     return cards.map((card) => ({
       cardId: card.cardId,
       noteId: card.note,

@@ -9,6 +9,7 @@ import { Failure, invalid } from '@/core/failure';
 import { currentJob } from '@/core/job';
 import { unique } from '@/core/lists';
 import { CollectionFile } from '../packages/collection-file';
+import { deckTexts, ShownTexts } from '../shown-texts';
 import { Calendar } from '../study/calendar';
 import type { Change, OptionsChange } from '../write/change';
 import { WriteRoad } from '../write/write-road';
@@ -72,6 +73,7 @@ export class DeckOptions {
     private readonly settings: DeckSettings,
     private readonly file: CollectionFile,
     private readonly calendar: Calendar,
+    private readonly shown: ShownTexts,
     private readonly road: WriteRoad,
   ) {}
 
@@ -90,6 +92,7 @@ export class DeckOptions {
       params,
       ...flat
     } = { ...options, ...overrides?.options, description };
+    this.shown.remember(deckTexts(deck.name, description));
     const sharedWith = usersOf(preset, presets).filter((other) => other !== deck.name);
     return {
       preset: preset.name,
@@ -103,6 +106,8 @@ export class DeckOptions {
 
   async update(request: Update): Promise<Updated> {
     const { result } = await this.road.runWhole(() => this.planUpdate(request), request);
+    if (request.description !== undefined && !request.dryRun)
+      this.shown.remember(deckTexts(result.deck, request.description.trim()));
     return result;
   }
 
@@ -157,6 +162,10 @@ export class DeckOptions {
     const after = differing(wanted, inForce);
     if (!complete) refuseOverridden(deck, after, overrides?.get(deck.id));
     await this.settings.requireSettable(after);
+    const conflict =
+      'description' in after &&
+      this.shown.conflictOver(deckTexts(deck.name, options.description), request.dryRun);
+    if (conflict) throw conflict;
     if ('fsrs' in after)
       currentJob().warn(`This turns FSRS ${after.fsrs ? 'on' : 'off'} for the whole collection.`);
     if (!complete && mayBeOverridden && !overrides?.has(deck.id))

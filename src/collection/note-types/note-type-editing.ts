@@ -10,7 +10,7 @@ import { currentJob } from '@/core/job';
 import { counted } from '@/core/numbers';
 import { confirmEmptying } from '../notes/empty-cards';
 import { NoteReader } from '../notes/note-reader';
-import { lookTexts, ShownTexts } from '../shown-texts';
+import { lookTexts, ShownTexts, type Texts } from '../shown-texts';
 import type { Look, LookChange, NoteTypeCreation } from '../write/change';
 import { WriteRoad } from '../write/write-road';
 import { describeEmptied, type Effects, effectsOnCards } from './card-effects';
@@ -58,8 +58,13 @@ export class NoteTypeEditing {
       { dryRun },
     );
     const { change } = report.plan;
-    const { modelName, inOrderFields: fields, cardTemplates, isCloze = false } = change.after;
+    const { modelName, inOrderFields: fields, cardTemplates, css, isCloze = false } = change.after;
     const modelId = dryRun ? null : report.confirmed(change).id;
+    if (!dryRun) {
+      const templates = Object.fromEntries(cardTemplates.map((sides) => [sides.Name, sides]));
+      this.shown.remember(lookTexts(modelName, { templates }));
+      if (css) this.shown.remember(lookTexts(modelName, { css }));
+    }
     return {
       modelName,
       modelId,
@@ -77,7 +82,7 @@ export class NoteTypeEditing {
       const { name, css: old } = await this.types.get(request.modelName);
       const css = request.css ?? replacer(request, 'css', [old])(old);
       if (request.css !== undefined) refuseReplacement(request, 'css');
-      if (css !== old) this.requireSeen(name, { css: old }, request);
+      if (css !== old) this.requireSeen(lookTexts(name, { css: old }), request);
       const change: LookChange = {
         kind: 'look',
         noteType: name,
@@ -119,7 +124,7 @@ export class NoteTypeEditing {
       const only = (all: typeof old): { templates: typeof old } => ({
         templates: Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))),
       });
-      this.requireSeen(type.name, only(old), request);
+      this.requireSeen(differingSides(type.name, only(old), only(edited)), request);
       const change: LookChange = {
         kind: 'look',
         noteType: type.name,
@@ -137,16 +142,25 @@ export class NoteTypeEditing {
     const [change] = report.plan.changes;
     const { result } = report.plan;
     if (!change || report.dryRun) return result;
-    return { ...result, cardsAdded: report.confirmed(change).addedCards?.length ?? 0 };
+    const { addedCards = [] } = report.confirmed(change);
+    if (!request.find)
+      this.shown.remember(differingSides(change.noteType, change.after, change.before));
+    return { ...result, cardsAdded: addedCards.length };
   }
 
   /** Find and replace builds on the text as it is now. A whole new text builds on what the client last saw. */
-  private requireSeen(noteType: string, replaced: Look, { find, dryRun }: Edit): void {
-    const conflict = find
-      ? undefined
-      : this.shown.conflictOver(lookTexts(noteType, replaced), dryRun);
+  private requireSeen(replaced: Texts, { find, dryRun }: Edit): void {
+    const conflict = find ? undefined : this.shown.conflictOver(replaced, dryRun);
     if (conflict) throw conflict;
   }
+}
+
+/** The sides of `look` that are not those of `other`. */
+function differingSides(noteType: string, look: Look, other: Look): Texts {
+  const { owner, byName } = lookTexts(noteType, look);
+  const others = lookTexts(noteType, other).byName;
+  const sides = Object.entries(byName).filter(([name, text]) => text !== others[name]);
+  return { owner, byName: Object.fromEntries(sides) };
 }
 
 function planCreation(wanted: NewNoteType, taken: string[]): NoteTypeCreation {

@@ -10,6 +10,7 @@ import { groupBy, pageOf, type Paging, unique } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
 import { DeckReader } from '../decks/deck-reader';
 import { explainNoMatch } from '../search-hints';
+import { fieldTexts, ShownTexts } from '../shown-texts';
 import { fieldsOf, NoteReader, requireFields } from './note-reader';
 
 interface Request extends Paging {
@@ -50,6 +51,7 @@ export class DuplicateSearch {
     private readonly notes: NoteReader,
     private readonly cards: CardReader,
     private readonly decks: DeckReader,
+    private readonly shown: ShownTexts,
   ) {}
 
   async find({ query = '', field, near, limit, offset }: Request): Promise<Groups> {
@@ -132,6 +134,7 @@ export class DuplicateSearch {
   /** What a person needs to choose which note of a group to keep. */
   private async describe(members: Compared[]): Promise<Map<number, ShownNote>> {
     const notes = [...(await this.notes.read(members.map(({ noteId }) => noteId))).values()];
+    for (const note of notes) this.shown.rememberIfNew(fieldTexts(note));
     const cardIds = notes.flatMap(({ cards }) => cards);
     const [deckOf, logs] = await Promise.all([
       this.cards.deckNames(cardIds),

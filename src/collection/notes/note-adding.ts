@@ -4,7 +4,7 @@ import { Failure } from '@/core/failure';
 import { groupBy, sum } from '@/core/lists';
 import { type BatchOutcome, batchOutcome } from '../batch-outcome';
 import { MediaIntake } from '../media/media-intake';
-import { noteTexts, ShownTexts } from '../shown-texts';
+import { ShownTexts } from '../shown-texts';
 import type { Report } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import {
@@ -115,12 +115,7 @@ export class NoteAdding {
         request.notes.map(({ media = [] }) => loadAttachments(media, load)),
       );
       const report = await this.road.run(() => this.planner.plan(request, attachments), request);
-      for (const change of report.dryRun ? [] : report.plan.changes) {
-        if (change.kind !== 'noteAddition') continue;
-        const added = report.outcomeOf(change);
-        if (!(added instanceof Failure))
-          this.shown.remember(noteTexts(added.noteId, change.after.fields));
-      }
+      this.shown.rememberWritten(report);
       return report;
     });
   }

@@ -155,10 +155,7 @@ export class NoteEditing {
         edits.map(({ media = [] }) => loadAttachments(media, load)),
       );
       const report = await this.road.run(() => this.plan(edits, attachments, options), options);
-      for (const change of report.dryRun ? [] : report.plan.changes) {
-        if (change.kind === 'fields' && !report.failureOf([change]))
-          this.shown.remember(noteTexts(change.noteId, change.after));
-      }
+      this.shown.rememberWritten(report);
       return report;
     });
   }

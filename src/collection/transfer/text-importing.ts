@@ -6,6 +6,7 @@ import { unique } from '@/core/lists';
 import { MediaIntake } from '../media/media-intake';
 import { NoteTypeReader } from '../note-types/note-type-reader';
 import { Formatter } from '../notes/formatter';
+import { ShownTexts } from '../shown-texts';
 import { WriteRoad } from '../write/write-road';
 import { ImportPlanner } from './import-planner';
 import type { FileType, Imported, ImportRequest } from './import-request';
@@ -20,6 +21,7 @@ export class TextImporting {
     private readonly types: NoteTypeReader,
     private readonly planner: ImportPlanner,
     private readonly intake: MediaIntake,
+    private readonly shown: ShownTexts,
     private readonly road: WriteRoad,
   ) {}
 
@@ -44,6 +46,7 @@ export class TextImporting {
     const report = await this.intake.using((load) =>
       this.road.run(() => this.planner.plan({ ...file, load }), request),
     );
+    this.shown.rememberWritten(report);
     return { ...importResult(report, parsed), converted: formatter.converted };
   }
 }

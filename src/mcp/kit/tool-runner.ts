@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Inject, Injectable } from '@nestjs/common';
 import { Selector } from '@/collection/selector';
+import { ShownTexts } from '@/collection/shown-texts';
 import { AutoSync } from '@/collection/sync/auto-sync';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure, messageOf } from '@/core/failure';
@@ -27,6 +28,7 @@ export class ToolRunner {
     @Inject(CONFIG) private readonly config: Config,
     private readonly autoSync: AutoSync,
     private readonly selector: Selector,
+    private readonly shownTexts: ShownTexts,
   ) {}
 
   async run(
@@ -35,6 +37,12 @@ export class ToolRunner {
     caller: Caller,
     handler: (input: Record<string, unknown>) => Promise<object>,
   ): Promise<CallToolResult> {
+    const { remote, client } = caller;
+    const origin: Origin = { tool: tool.name, callId: randomUUID(), remote, client };
+    const deliver = (result: CallToolResult): CallToolResult => {
+      this.shownTexts.delivered(origin, result.structuredContent);
+      return result;
+    };
     const started = performance.now();
     const facts: WriteFacts = {};
     this.running += 1;
@@ -49,10 +57,9 @@ export class ToolRunner {
       }
       const input = readInput(tool, args);
       const warnings = new Set<string>();
-      const { remote, client } = caller;
       const job: Job = {
         ...caller,
-        origin: { tool: tool.name, callId: randomUUID(), remote, client },
+        origin,
         warn: (warning) => void warnings.add(warning),
         tell: (more) => void Object.assign(facts, more),
       };
@@ -61,12 +68,14 @@ export class ToolRunner {
         return handler(input);
       });
       this.selector.shown.record(output, tool.effect === 'read');
-      return toolResult(tool, input, { ...output, ...facts }, [...warnings], client);
+      return deliver(toolResult(tool, input, { ...output, ...facts }, [...warnings], client));
     } catch (error) {
       if (error instanceof Question) return error.result;
       const failure = asFailure(error, tool, caller);
       // A write that failed halfway has a `changeId` too.
-      return failureResult(failure, { changeId: facts.changeId, ...tool.failureKeys?.(failure) });
+      return deliver(
+        failureResult(failure, { changeId: facts.changeId, ...tool.failureKeys?.(failure) }),
+      );
     } finally {
       this.running -= 1;
       log.debug({ tool: tool.name, ms: Math.round(performance.now() - started) }, 'Tool call');
