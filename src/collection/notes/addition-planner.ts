@@ -98,7 +98,8 @@ export class AdditionPlanner {
     const drafts = await Promise.all(
       request.notes.map(async (note, index) => {
         const item = attempt(() => draft(note, attachments[index] ?? [], shared, known));
-        if (item instanceof Failure) return item;
+        // Both checks are for cloze types, and an import has many notes.
+        if (item instanceof Failure || !item.type.isCloze) return item;
         return (
           (await missingPicture(item.given, item.type, item.media, this.files)) ??
           (await this.clozes.flawIn(item.type, item.fields)) ??
