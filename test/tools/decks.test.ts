@@ -71,6 +71,7 @@ onEachBackend((t) => {
         decks: [{ name: 'A' }, { name: 'A::z' }],
         total: 6,
         hasMore: true,
+        nextOffset: 3,
       });
     });
 
@@ -91,6 +92,8 @@ onEachBackend((t) => {
       ]);
       expect(summary).toEqual({
         total_cards: 26,
+        total_new: 25,
+        total_reviews_due: 1,
         new_cards: 20,
         learning_cards: 0,
         review_cards: 1,

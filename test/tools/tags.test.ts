@@ -14,6 +14,7 @@ onEachBackend((t) => {
       tags: ['bio::gene', 'chem_1'],
       total: 5,
       hasMore: true,
+      nextOffset: 3,
     });
     expect(await list({ pattern: 'M_' })).toMatchObject({ tags: ['chem_1'], filtered: true });
     expect((await list({ pattern: '*e' })).tags).toEqual(['bio::gene']);

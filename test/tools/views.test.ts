@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { VIEW_KEY } from '@/mcp/views';
 import { uniqueName } from '../support/anki';
 import { onEachBackend } from '../support/backends';
@@ -72,7 +74,8 @@ onEachBackend((t) => {
   });
 
   it('viewMedia gives only files of the media folder, up to 10 MB', async () => {
-    await t.anki.store('huge.bin', Buffer.alloc(10 * 2 ** 20 + 1));
+    const folder = await t.anki.do('getMediaDirPath');
+    writeFileSync(join(folder, 'huge.bin'), Buffer.alloc(10 * 2 ** 20 + 1));
 
     expect((await t.client.fails('viewMedia', { filename: '../collection.anki2' })).code).toBe(
       'invalidInput',
