@@ -118,6 +118,18 @@ export function clozesIn(field: string): { numbers: number[]; start: number; end
   return clozes.sort((a, b) => a.start - b.start);
 }
 
+/** Where the answers are that hold no other cloze. */
+export function answersIn(field: string): { start: number; end: number }[] {
+  if (!field.includes('{{c')) return [];
+  return clozeParts(field).flatMap(({ kind, text, start }, at, parts) =>
+    kind === 'text' &&
+    parts[at - 1]?.kind === 'open' &&
+    parts[at + (parts[at + 1]?.kind === 'hint' ? 2 : 1)]?.kind === 'close'
+      ? { start, end: start + text.length }
+      : [],
+  );
+}
+
 function joined(parts: ClozePart[]): string {
   return parts.map(({ text }) => text).join('');
 }
@@ -187,15 +199,19 @@ interface OpenCloze {
   hasHint: boolean;
 }
 
-/** A `::` that is part of a name in C++ or Rust. */
+/** A `::` that is part of a name, a type or an address. */
 const IN_CODE_PATH = new RegExp(
   [
-    // `std::sort`, `a::b::c`.
-    /(?<=\bstd|(?<!\{c[\d,]{1,20})::\w{1,80})::\w/,
+    // `std::sort`, `System.out::println`, `a::b::c`.
+    /(?<=\bstd|\bSystem\.(?:out|err)|(?<!\{c[\d,]{1,20})::\w{1,80})::\w/,
     // `Vec::new()`, `io::Result<T>`, `a::b::c`.
     /::~?\w{1,80}(?:\(\)|<[A-Z]|::\w)/,
-    // `String::from(s)`, `Rc::try_unwrap`.
-    /(?<=\b[A-Z]\w{1,80})::[a-z]{2,80}(?:\((?!s\))|_[a-z])/,
+    // `String::from(s)`, `Rc::try_unwrap`, `String::valueOf`, `Float::MAX_VALUE`.
+    /(?<=\b[A-Z]\w{1,80})::(?:[a-z]{2,80}(?:\((?!s\))|_[a-z]|[A-Z][a-z])|[A-Z]{2,80}_[A-Z])/,
+    // `map :: (a -> b) -> [a] -> [b]`.
+    /(?<= ):: [^{}:]{1,80}[-=]>/,
+    // IPv6: `fe80::1`, `2001:db8::1`, `2000::/3`.
+    /(?<=\bf[c-f][\da-f]\d|\b[\da-f]{4}(?::[\da-f]{1,4}){1,6})::[\da-f]{0,4}[:/}]|::\/\d/,
   ]
     .map(({ source }) => source)
     .join('|'),

@@ -48,6 +48,12 @@ onEachBackend((t) => {
     ['`{{c1::if (a) {}} b }`', '[...] b }', 'if (a) { b }'],
     ['`f({ a: {{c1::{"b": {}}}} })`', 'f({ a: [...] })', 'f({ a: {"b": {}} })'],
     [r`$y = {{c1::e^{x^{2}}}}$`, r`\(y = [...]\)`, r`\(y = e^{x^{2} } \)`],
+    ['{{c1::String::valueOf}}', '[...]', 'String::valueOf'],
+    ['{{c1::System.out::println}}', '[...]', 'System.out::println'],
+    ['{{c1::id :: a -> a}}', '[...]', 'id :: a -> a'],
+    ['{{c1::fe80::1}}, {{c1::2001:db8::/32::prefix}}', '[...], [prefix]', 'fe80::1, 2001:db8::/32'],
+    ['{{c1::<br>}} ends a line', '[...] ends a line', '<br> ends a line'],
+    ['{{c1::<b>}}bold{{c1::</b>::end}}', '[...]bold[end]', '<b>bold</b>'],
     ['{{c1::Paris::city}}', '[city]', 'Paris'],
   ])('%j asks %j and answers %j', async (Text, front, back) => {
     const { noteId } = await t.anki.add('Default', { Text: '{{c1::old}}' }, 'Cloze');

@@ -60,6 +60,7 @@ describe.each([
     'Future<Report>, Map<String, List<Integer>>, a<b and c>d',
     'The <source> sends <first-name> to <div>',
     'What does <br> do? Use <b> and </b>.',
+    'Use <br> for a new line',
     '<script>alert(1)</script>',
     '<Button>Save</Button>',
     'AT&T, ?a=1&copy=2',
@@ -118,6 +119,8 @@ describe('auto', () => {
 
   it.each([
     '{{c1::$5}} or {{c2::6$}}',
+    '{{c1::Node.js::runtime}}, {{c2::Uracil::mRNA}}, {{c3::1945::4 digits}}, {{c4::Rome :: city}}',
+    '{{c1::<img src="a.png">}} {{c2::<b>x</b>}} {{c3::a<br>b}}',
     '{{c1::Paris::city}}, {{c2::aspirin::drug(s)}}, {{c3::[0,1)::interval}}, {{c4::(::sign}}',
     '{{c1::image-occlusion:rect:left=.1:top=.2:width=.3:height=.4:oi=1}}<br>',
     r`\(a^{**}b^{**}\) and [$]x_1[/$] and [sound:a&b.mp3]`,
@@ -157,6 +160,8 @@ it.each([
   ['**old text**', '**all new words**', '<b>all new words</b>'],
   ['<div class=a>x', '<div class=b>x', '<div class=b>x'],
   ['<code>{{c1::a::hint}}</code>', '<code>{{c1::b::hint}}</code>', '<code>{{c1::b::hint}}</code>'],
+  ['<code>a::b</code>', '<code>{{c1::a::b}}</code>', '<code>{{c1::a&#58;&#58;b}}</code>'],
+  ['<code>a::b</code>', '{{c1::<code>a::b</code>}}', '{{c1::<code>a&#58;&#58;b</code>}}'],
   ['{{c1::a}} x', '{{c1::{1, 3}}} x', '{{c1::{1, 3&#125;}} x'],
   ['{{c1::A::b}} x', '`{{c1::A::b}}` x', '<code>{{c1::A&#58;&#58;b}}</code> x'],
 ])('an edit of %j to %j stores %j', (old, text, html) => {

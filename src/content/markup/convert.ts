@@ -10,14 +10,14 @@ import type { Context, Conversion } from './context';
 import { asEntity, escapeAll } from './html';
 import { convertInline } from './inline';
 import { keepLines } from './lines';
-import { Placeholders } from './placeholders';
+import { KEPT_TAG_START, Placeholders } from './placeholders';
 import { markAsAnswer, showAnswerSigns, spanToHtml, stretchOf } from './span-html';
 import { spansIn } from './spans';
 
 export type { Conversion } from './context';
 
 /** A text without any of these has no markup, and nothing to escape. */
-const SIGNS = /[`$*_~<>&\n\t\\]|\]\(|^ {2}|^ ?#/;
+const SIGNS = new RegExp(String.raw`[\x60$*_~<>&\n\t\\${KEPT_TAG_START}]|\]\(|^ {2}|^ ?#`);
 /** The signs with which prose could be taken for markup. */
 const MARKUP_SIGNS = /[`$*_~]|\](?=\()|(?<!&)#/g;
 

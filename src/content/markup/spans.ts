@@ -1,4 +1,4 @@
-import { hasUnclosedDeletion } from '../cloze';
+import { answersIn, hasUnclosedDeletion } from '../cloze';
 import { isEndTag, meantAsHtml, nameOf, TAG, VERBATIM } from './html';
 import { isDisplayMaths, isInlineMaths } from './maths';
 import { KEPT_TAG, KEPT_TAG_END, KEPT_TAG_START, thaw } from './placeholders';
@@ -37,7 +37,7 @@ const UNESCAPED_DOLLAR = String.raw`(?<!(?<!\\)\\)\$`;
 const MAX_FENCE = 10;
 /** The tag itself is written as \0. */
 const NAMED_TAG =
-  /\b(?:[Tt]he|[Aa]n?|HTML) \0 (?:tag|element)\b|\bdoes \0 (?:do|mean)\b|(?<!\S)\0 (?:and|or) <\//;
+  /\b(?:[Tt]he|[Aa]n?|HTML) \0 (?:tag|element)\b|\bdoes \0 (?:do|mean)\b|\b[Uu]se \0 (?:for|to) |(?<!\S)\0 (?:and|or) <\//;
 
 /** Reads from left to right, so that whatever begins first wins: a `$` in code is code. */
 export function spansIn(text: string, hasEscapes: boolean): Span[] {
@@ -54,7 +54,17 @@ export function spansIn(text: string, hasEscapes: boolean): Span[] {
 }
 
 function withoutTagsInProse(text: string, spans: Span[], isMarkdown: boolean): Span[] {
-  const named = new Set(spans.filter((span) => span.kind === 'tag' && isNamedInProse(text, span)));
+  const answers = new Set(answersIn(text).map(({ start, end }) => `${start} ${end}`));
+  // As HTML, the answer of `{{c1::<br>}}` would be blank. With attributes it may be a picture.
+  const isAnswer = ({ start, end }: Span): boolean =>
+    answers.has(`${start} ${end}`) && !text.slice(start, end).includes('=');
+  const named = new Set(
+    spans.filter(
+      (span) =>
+        span.kind === 'tag' &&
+        (isNamedInProse(text, span) || (text[span.start] === '<' && isAnswer(span))),
+    ),
+  );
   const tags = spans.filter((span) => span.kind === 'tag' && !named.has(span));
   const isHtml = meantAsHtml(tags.map(({ start, end }) => text.slice(start, end)));
   const prose = new Set(tags.filter((_, index) => !isHtml[index]));
