@@ -1,4 +1,5 @@
 import { Formatter } from '@/collection/notes/formatter';
+import { mistypedCloze } from '@/content/cloze';
 import { fromAnything, fromMarkdown } from '@/content/markup/convert';
 import { fromEdit } from '@/content/markup/edit';
 import { linesSeen } from '../support/reader';
@@ -193,3 +194,8 @@ describe('a long field', () => {
     expect((await Formatter.of()).edited(`${picture}\nb`, picture)).toBe(`${picture}<br>b`);
   });
 });
+
+it.each(['{{v2::b}}', '{{c#2::b}}', '{{c1-2::b}}', '{{c1.1::b}}', '{{c2=b}}'])(
+  '%s is a mistyped cloze',
+  (slip) => expect(mistypedCloze(`{{c1::a}} ${slip}`)).toBe(slip.replace('b}}', '')),
+);
