@@ -9,15 +9,19 @@ export const MAX_NESTING = 20;
 const CODE_LINE = new RegExp(
   [
     /^\s*(?:[a-z_][\w.]*(?:\((?!s\))| ?[+-]?= ?\S)|\.?\/\w|\$ [a-z]|#[!a-z])/,
-    /^\s*(?:import|def|return|echo|export|sudo|apt|brew|git|npm|pip|docker|kubectl|cd|ls|rm|mkdir) /,
+    /^\s*(?:import|def|return|echo|export|sudo|apt|brew|git|npm|yarn|pip|puts|docker|kubectl|cd|ls|rm|mkdir) /,
     /^\s*[a-z]\w* (?:\w+ )?--?[a-z]/,
+    /^\s*(?:(?:class|for|while|if|with) .*:$|(?:FROM|RUN|SELECT) |[a-z_]+: \S+$)/,
     /(?:\{|\);)$/,
   ]
     .map(({ source }) => source)
     .join('|'),
 );
-/** After a dash, these make it a minus: `- 5`, `- 2x = 6`, `- b ± c`, `- ve`. */
-const TERM = /^(?:(?:\.?\d|[∞√π])(?!.*\p{L}{2})|\p{L} ?[+±=*^²]|ve\b)/u;
+/** After a dash, these make it a minus: `- 5`, `- 2x = 6`, `- b ± c`, `- sin x`, `- ΔG`, `- ve`. */
+const TERM =
+  /^(?:(?:\.?\d|[∞√π])(?!.*\p{L}{2})|\p{L} ?[+±=*^²]|Δ\p{Lu}|(?:ve|sin|cos|tan|log|ln)\b)/u;
+/** An item that has two such lines is YAML. */
+const KEY = /^\s*[a-z_][\w-]*:(?: |$)/;
 
 /** What the whole text says about each of its blocks. */
 export interface Source {
@@ -58,6 +62,7 @@ export function isMeantAsBlock(block: Token[], source: Source): boolean {
       case 'ordered_list_open':
         return isList && token.markup === '.' && countsUp(itemsOf(block, index), isMarkdown);
       case 'list_item_open':
+        if (KEY.test(text) && KEY.test(block[index + 2]?.content ?? '')) return false;
         // Not an empty item, nor `- - x` or `1. > 5`.
         return block[index + 1]?.type === 'line' && block[index + 1]?.map?.[0] === line;
       case 'heading_open':

@@ -137,8 +137,11 @@ function codeSpan(content: string): string {
 
 function codeBlock(content: string): string {
   const lines = content.split('\n');
-  // The first line is the language if it is one word, which attributes may follow. Otherwise it is code.
-  const info = /^[ \t]*(?:([\w+#.-]+)(?: +\w+="[^"]*")*[ \t]*)?$/.exec(lines[0] ?? '');
+  // The first line is the language if it is one word, which attributes may follow. Otherwise, or alone, it is code.
+  const isAll = lines.slice(1).every((line) => !line.trim());
+  const info = isAll
+    ? null
+    : /^[ \t]*(?:([\w+#.-]+)(?: +\w+="[^"]*")*[ \t]*)?$/.exec(lines[0] ?? '');
   if (info) lines.shift();
   // In a list or a quotation, each line is indented as the closing fence is.
   const indent = /^[ \t>]*$/.test(lines.at(-1) ?? '') ? (lines.pop() ?? '') : '';
