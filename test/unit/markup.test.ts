@@ -206,3 +206,14 @@ it.each(['{{v2::b}}', '{{c#2::b}}', '{{c1-2::b}}', '{{c1.1::b}}', '{{c2=b}}'])(
   '%s is a mistyped cloze',
   (slip) => expect(mistypedCloze(`{{c1::a}} ${slip}`)).toBe(slip.replace('b}}', '')),
 );
+
+it.each(['$\theta$', '$2 \times 3$', '$\text{mol}$', '$a \neq b$', '$\nabla f$'])(
+  'the formula %j, whose backslash JSON took, is refused',
+  async (text) => {
+    const formatter = await Formatter.of();
+
+    expect(() => formatter.html(text)).toThrow('LaTeX');
+    expect(() => formatter.edited(text, 'old')).toThrow('LaTeX');
+    expect(formatter.edited(`${text} b`, `${text} a`)).toBe(`${text} b`);
+  },
+);

@@ -8,6 +8,9 @@ export type Format = (typeof FORMATS)[number];
 /** The work of a conversion grows with these, and hardly with words or the data of a picture. */
 const SIGNS = /[`$*_~<&{[|\\\n]/g;
 const MAX_SIGNS = 1_000_000;
+/** JSON reads the `\t` of `\theta` as a tab, and the `\n` of `\neq` as a line break. */
+const MANGLED_TEX =
+  /\t(?:heta|imes(?= ?[\d\\])|ext(?:bf|it)?\{)|\n(?:eq(?= ?[\d\\]| \w\b)|abla(?![a-z]))/;
 
 type Converters = typeof import('@/content/markup/convert') &
   typeof import('@/content/markup/edit');
@@ -38,6 +41,7 @@ export class Formatter {
   html(text: string, format = this.format): string {
     if (format === 'html' || unstorableCharacter(text)) return text;
     refuseTooManySigns(text);
+    refuseMangledTex(text);
     const { fromAnything, fromMarkdown, fromText } = this.converters;
     return { auto: fromAnything, markdown: fromMarkdown, text: fromText }[format](text, this.kinds);
   }
@@ -46,6 +50,7 @@ export class Formatter {
   edited(text: string, old: string): string {
     if (this.format !== 'auto' || unstorableCharacter(text)) return this.html(text);
     if (text !== old) refuseTooManySigns(text);
+    if (!MANGLED_TEX.test(old)) refuseMangledTex(text);
     return this.converters.fromEdit(text, old, this.kinds);
   }
 }
@@ -57,5 +62,14 @@ function refuseTooManySigns(text: string): void {
   throw invalid(
     'A field has more than the limit of 1,000,000 markup signs and line breaks.',
     'Split it, or pass format: "html".',
+  );
+}
+
+function refuseMangledTex(text: string): void {
+  const [found] = MANGLED_TEX.exec(text) ?? [];
+  if (!found || !/\$|\\[([]/.test(text)) return;
+  throw invalid(
+    `${JSON.stringify(found)} in a formula arrived as a tab or a line break, and not as LaTeX.`,
+    'Double the backslash in JSON. If it is meant so, pass format: "html".',
   );
 }
