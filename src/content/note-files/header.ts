@@ -1,4 +1,5 @@
 import { invalid } from '@/core/failure';
+import { hasCloze } from '../cloze';
 import { isCommonSubject, languageNamed, plainName, sideOf } from './column-names';
 import { describeColumns, isFieldName, roleOf } from './columns';
 import type { Hints } from './parsed';
@@ -9,7 +10,14 @@ const COMPARED_ROWS = 50;
 /** A cell that could be a column's name: a few words, with no digit or punctuation. */
 const NAME = /^[\p{L}\p{M}_]{2,20}(?: [\p{L}\p{M}]{1,20}){0,2}$/u;
 /** What all of a column's cells can have in common, while its name lacks it. */
-const TRAITS = [/\d/, /[?？]$/, /^\p{Ll}/u, /[^\P{L}\p{sc=Latin}]/u, /\{\{c\d/, /(\S+\s+){4}\S/];
+const TRAITS = [
+  /\d/,
+  /[?？]$/,
+  /^\p{Ll}/u,
+  /[^\P{L}\p{sc=Latin}]/u,
+  { test: hasCloze },
+  /(\S+\s+){4}\S/,
+];
 
 /** What a cell would stand for as a column's name. Synonyms give the same text. */
 function meaningOf(cell: string, hints: Hints): string | undefined {
@@ -39,7 +47,7 @@ export function isHeader(cells: readonly string[], hints: Hints): boolean {
 function mayBeHeader({ cells }: Cells, below: Cells[], hints: Hints): boolean {
   const names = cells.filter((cell) => cell.trim());
   if (below.length === 0 || names.length < 2) return false;
-  if (names.some((name) => name.length > 40 || /[?？]|\{\{/.test(name))) return false;
+  if (names.some((name) => name.length > 40 || /[?？]/.test(name) || hasCloze(name))) return false;
 
   const meanings = names.map((name) => (name.length > 1 ? meaningOf(name, hints) : undefined));
   // `question, pregunta` is a word and its translation.
@@ -76,8 +84,8 @@ export function splitTop(
 
   // Without a header, a title is set off by an empty row.
   const above = records.slice(0, firstFull);
-  const hasCloze = above.some(({ cells }) => cells[0]?.includes('{{c'));
-  const start = headerAt >= 0 ? headerAt : hasCloze ? 0 : above.findLastIndex(isBlankRow) + 1;
+  const hasNote = above.some(({ cells }) => hasCloze(cells[0] ?? ''));
+  const start = headerAt >= 0 ? headerAt : hasNote ? 0 : above.findLastIndex(isBlankRow) + 1;
   return {
     title: records.slice(0, start).filter((record) => !isBlankRow(record)),
     header: records[headerAt]?.cells,

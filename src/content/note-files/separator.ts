@@ -1,4 +1,5 @@
 import { invalid } from '@/core/failure';
+import { hasUnclosedDeletion } from '../cloze';
 import { isHeader } from './header';
 import { type Hints, MARKDOWN_FORMS } from './parsed';
 import { isBlankRow, recordsOf, usualWidth } from './records';
@@ -84,6 +85,7 @@ function isTorn(cell: string): boolean {
   return (
     (hasOddQuotes && /^\s*"|"\s*$/.test(cell)) ||
     /"[,;|\t]"/.test(cell) ||
-    /\{\{c\d+::(?![^]*\}\})|&\w{2,6}$/.test(cell)
+    /&\w{2,6}$/.test(cell) ||
+    hasUnclosedDeletion(cell)
   );
 }

@@ -1,4 +1,5 @@
 import { invalid } from '@/core/failure';
+import { hasCloze } from '../cloze';
 import { plainName } from './column-names';
 import { COLUMNS_HINT, describeColumns, isFieldName, type Role, roleOf, rowOf } from './columns';
 import { splitTop } from './header';
@@ -93,5 +94,5 @@ export function requireBacks({ rows, detected }: Parsed, remedy: string, hints: 
 }
 
 function isFrontAlone(cells: string[]): boolean {
-  return cells.length === 1 && !cells[0]?.includes('{{c');
+  return cells.length === 1 && !hasCloze(cells[0] ?? '');
 }
