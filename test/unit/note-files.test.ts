@@ -113,6 +113,27 @@ describe('a table', () => {
     expect(cellsOf('What is it?, A pump.')).toEqual([['What is it?', 'A pump.']]);
   });
 
+  it.each([
+    'What is ATP?\nEnergy, mostly\n\nWhat is DNA?\nGenes, mostly',
+    'Everest 8,849 m\nK2 8,611 m',
+    'ATP >> energy, stored\nDNA >> genes, a helix\nRNA >> a copy',
+  ])('is not made of %j, unless the separator is given', (text) => {
+    expect(refusalOf(() => parse(text))).toMatch(/sentences.*separator: "comma"/);
+    expect(cellsOf(text, 'csv', { separator: ',' })).toHaveLength(2);
+  });
+
+  it('lists the sentences around its rows', () => {
+    const text = 'Sure, here they are:\n\nATP?,Energy\nDNA?,Genes\n\nFor more, just ask!\n';
+
+    expect(cellsOf(text).flat()).toEqual(['ATP?', 'Energy', 'DNA?', 'Genes']);
+    expect(parse(text).unusedLines).toEqual([1, 6]);
+  });
+
+  it.each(['{\\rtf1\\ansi{\\f0 Arial;}\ndog;perro}', '<table>\n<tr><td>a, b</td></tr>\n</table>'])(
+    'is not made of the document %j',
+    (text) => expect(refusalOf(() => parse(text))).toMatch(/HTML, XML or RTF/),
+  );
+
   it('with a stray NUL is refused, and not read as UTF-16', () => {
     expect(() => decodeText(Buffer.from('coffee\0,café\ntea,té\n'), 'a.csv')).toThrow('not text');
   });

@@ -1,3 +1,4 @@
+import { hasCloze } from '../cloze';
 import { readAnkiHeaders } from './anki-headers';
 import { parseAnkiText } from './anki-text';
 import { restoreFormula } from './formulas';
@@ -32,8 +33,32 @@ function parsePlain(text: string, separator: string, hints: Hints): Parsed {
   const { records, problems } = recordsOf(text, separator);
   for (const record of records)
     record.cells = record.cells.map((cell) => restoreFormula(cell.trim()));
-  const parsed = parseTable(records, hints);
-  return { ...parsed, problems: [...problems, ...parsed.problems] };
+  const remarks = remarksIn(text, separator);
+  const parsed = parseTable(
+    records.filter(({ line }) => !remarks.includes(line)),
+    hints,
+  );
+  return {
+    ...parsed,
+    problems: [...problems, ...parsed.problems],
+    unusedLines: [...parsed.unusedLines, ...remarks],
+  };
+}
+
+/** The sentences that are set off above and below the rows, and whose commas only look like separators. */
+function remarksIn(text: string, separator: string): number[] {
+  if (separator !== ',' || !text.includes('\n\n')) return [];
+  const lines = text.trimEnd().split('\n');
+  const first = lines.findIndex(Boolean);
+  const isRow = (line = ''): boolean => /,\S|"|[.?!], /.test(line) || hasCloze(line);
+  const isRemark = (at: number, beside: number): boolean =>
+    lines[beside] === '' && /^[^,]*, .*[.:!?]$/.test(lines[at] ?? '') && !isRow(lines[at]);
+  const between = lines.slice(first + 1, -1).filter(Boolean);
+  if (between.length === 0 || !between.every(isRow)) return [];
+  return [
+    ...(isRemark(first, first + 1) ? [first + 1] : []),
+    ...(isRemark(lines.length - 1, lines.length - 2) ? [lines.length] : []),
+  ];
 }
 
 function holdsSeparator({ fields: [first] }: Row): boolean {

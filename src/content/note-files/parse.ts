@@ -1,3 +1,4 @@
+import { invalid } from '@/core/failure';
 import { hasCloze } from '../cloze';
 import { readAnkiHeaders } from './anki-headers';
 import { unwrapFence } from './code-fence';
@@ -14,6 +15,7 @@ export { decodeText } from './decode';
 const PARSERS = { csv: parseCsv, markdown: parseMarkdown, json: parseJson };
 export type TextType = keyof typeof PARSERS;
 
+const DOCUMENT = /^\s*(?:\{\\rtf|(?:<!doctype html|<\?xml |<html|<table)[^<>]*>\s*(?:\n|<head))/i;
 const SAMPLE_LENGTH = 20_000;
 /** The share of lines that a table's separator is on. */
 const MOST = 0.8;
@@ -23,6 +25,8 @@ export function parseNotes(source: string, type: TextType | undefined, hints: Hi
   // A DOS program ends a file with Ctrl-Z.
   // eslint-disable-next-line no-control-regex
   const whole = source.replace(/^\ufeff+|\x1a$/g, '').replace(/\r\r?\n|\r/g, '\n');
+  if (type !== 'markdown' && !hints.separator && DOCUMENT.test(whole))
+    throw invalid('This is an HTML, XML or RTF document.', 'Save it as plain text, or as CSV.');
   const mayBeFenced = /^ {0,3}(```|~~~)/m.test(whole.slice(0, 2000));
   const fenced = mayBeFenced && !readAnkiHeaders(whole) ? unwrapFence(whole) : undefined;
   const text = fenced?.text ?? whole;

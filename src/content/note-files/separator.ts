@@ -10,6 +10,7 @@ const SEPARATORS = new Map(
 const GUESSED = ['\t', ';', ',', '|'];
 /** People type these between a word and its meaning. They also occur in prose, so they are never chosen unasked. */
 const TYPED = [' - ', ' – ', ' — ', ' = ', ' -> ', ' → ', ': '];
+const THOUSANDS = /\b[1-9]\d{0,2}(?:,\d{3}){1,6}(?= )/g;
 const SAMPLE_LINES = 300;
 const SAMPLE_CHARACTERS = 200_000;
 
@@ -46,9 +47,19 @@ export function findSeparator(text: string, hints: Hints): string | undefined {
   const tight = best.filter((sign) => new RegExp(`[${sign}](?! )(?!(?<=\\d,)\\d)`).test(sample));
   const filled = lines.filter((line) => line.trim());
   const typed = TYPED.filter((sign) => filled.every((line) => line.includes(sign)));
-  const isProse = (sign: string): boolean =>
-    filled.every((line) => /[.?!]\s*$/.test(line) && !new RegExp(`[.?!"]\\s*[${sign}]`).test(line));
-  if (tight.length === 0 && best[0] && best[0] !== '|' && isProse(best[0])) {
+  const isProse = (sign: string): boolean => {
+    if (new RegExp(`[.?!"]\\s*[${sign}]`).test(sample) || fits[0]?.hasHeader) return false;
+    // Below a title, these lack the sign, or have it only in a number such as 8,849.
+    const unsplit = filled.filter(
+      (line, at) => (at > 0 || line.endsWith('?')) && !line.replace(THOUSANDS, '').includes(sign),
+    );
+    return (
+      filled.every((line) => /[.?!]\s*$/.test(line)) ||
+      unsplit.length * 3 >= filled.length ||
+      unsplit.filter((line) => line.endsWith('?')).length * 4 >= filled.length
+    );
+  };
+  if (tight.length + typed.length === 0 && best[0] && best[0] !== '|' && isProse(best[0])) {
     throw invalid(
       `These lines read as sentences, not as rows. The first is ${JSON.stringify(filled[0]?.slice(0, 80))}.`,
       `If they are rows, pass separator: "${nameOfSeparator(best[0])}". Else: ${MARKDOWN_FORMS}`,
@@ -67,7 +78,7 @@ function fitOf(
   sample: string,
   separator: string,
   hints: Hints,
-): { separator: string; score: number } | undefined {
+): { separator: string; score: number; hasHeader: boolean } | undefined {
   const rows = recordsOf(sample, separator).records.filter((record) => !isBlankRow(record));
   const { width, share } = usualWidth(rows);
   const split = rows.filter(({ cells }) => cells.length > 1).length / rows.length;
@@ -76,7 +87,9 @@ function fitOf(
     .slice(0, 10)
     .some(({ cells }) => cells.length > 1 && isHeader(cells, hints));
   const score = (share + split) / 2 - torn + Number(hasHeader);
-  return width > 1 && (split - torn >= 0.5 || hasHeader) ? { separator, score } : undefined;
+  return width > 1 && (split - torn >= 0.5 || hasHeader)
+    ? { separator, score, hasHeader }
+    : undefined;
 }
 
 /** Quotes left at a cell's edge, or half a cloze, show that the row was cut in the wrong place. */
