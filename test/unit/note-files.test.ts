@@ -93,6 +93,8 @@ describe('a table', () => {
 
   it.each([
     'Land;Hauptstadt\nSpanien;Madrid',
+    'Nerve;Innervation\nRadial;Triceps',
+    'Case;Holding\nMarbury;Judicial review',
     'Term (Spanish);Definition (English)\nperro;dog',
     'Ereignis;Jahr\nMauerfall;1989\nMondlandung;1969',
   ])('is refused where the first row of %j could be a header', (text) => {
@@ -103,9 +105,13 @@ describe('a table', () => {
     expect(cellsOf(text, 'csv', { header: false })).toHaveLength(count);
   });
 
-  it.each(['Frage;question\nHund;dog', 'Paris;France\nRome;Italy', '#tres;three\nuno;one'])(
-    'has a card in each line of %j',
-    (text) => expect(cellsOf(text)).toEqual(text.split('\n').map((line) => line.split(';'))),
+  it.each([
+    'Frage;question\nHund;dog',
+    'English;Spanish;dog;perro\nEnglish;Spanish;cat;gato',
+    'Paris;France\nRome;Italy',
+    '#tres;three\nuno;one',
+  ])('has a card in each line of %j', (text) =>
+    expect(cellsOf(text)).toEqual(text.split('\n').map((line) => line.split(';'))),
   );
 
   it('is not made of sentences that hold a comma', () => {
@@ -238,6 +244,8 @@ describe('Markdown', () => {
     ['**Q: a?**\nA:**b**', '<strong>a?</strong>', '<strong>b</strong>'],
     ['**Q**: a\n_A:_ b', 'a', 'b'],
     ['Q: a\nA: x\nB: y\nAnswer: B', 'a<br>A: x<br>B: y', 'B'],
+    ['Q: a\nA) x\nB) y\nCorrect answer: B', 'a<br>A) x<br>B) y', 'B'],
+    ['Q: id?\nA: It is\nid :: a -> a', 'id?', 'It is<br>id :: a -&gt; a'],
     ['question :: pregunta', 'question', 'pregunta'],
     ['-\u00a0`a :: b`\u00a0::\u00a0type', '<code>a :: b</code>', 'type'],
     ['| Sign | Sum |\n|-|-|\n| + | > 5 |', '+', '&gt; 5'],

@@ -16,7 +16,7 @@ const FRONTS = wordsIn(
 );
 const BACKS = wordsIn(
   'back, answer, answers, a, definition, definitions, meaning, translation, response, extra',
-  'back extra, back side, side 2, antwort, rückseite, bedeutung, übersetzung',
+  'correct answer, back extra, back side, side 2, antwort, rückseite, bedeutung, übersetzung',
   'verso, réponse, définition, traduction, respuesta, reverso, definición, significado, traducción',
   'resposta, definição, tradução, risposta, retro, definizione, significato, traduzione',
   'antwoord, achterkant, betekenis, vertaling, svar, baksida, vastaus, odpowiedź, tył, tłumaczenie',
@@ -30,6 +30,12 @@ const SUBJECTS = wordsIn(
   'country, capital, state, date, year, event, author, element, symbol, formula, abbreviation',
   'acronym, drug, mechanism, disease, symptoms, muscle, structure, function, command, verb',
   'infinitive, kanji, kana, romaji, hanzi, pinyin, character, reading, pronunciation',
+  'nerve, innervation, bone, location, origin, insertion, action, artery, organ, hormone, enzyme',
+  'effect, cause, treatment, diagnosis, indication, dose, class, type, pathogen, condition, finding',
+  'case, holding, rule, statute, section, principle, facts, theorem, statement, equation, problem',
+  'solution, unit, quantity, compound, ion, charge, reaction, reagent, product, derivative, code',
+  'output, syntax, shortcut, method, purpose, usage, port, protocol, noun, plural, gender, tense',
+  'idiom, synonym, antonym, prefix, suffix, root, person, role, artist, work, quote, item, details',
   'land, hauptstadt, beispiel, erklärung, thema, pays, capitale, exemple, país, ejemplo, paese',
   'kraj, stolica, страна, столица, пример, original, source, target, native, foreign, key, value',
 );

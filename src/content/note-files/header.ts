@@ -45,7 +45,7 @@ export function isHeader(cells: readonly string[], hints: Hints): boolean {
 
 /** Whether a row that is no certain header looks enough like one to ask. */
 function mayBeHeader({ cells }: Cells, below: Cells[], hints: Hints): boolean {
-  const names = cells.filter((cell) => cell.trim());
+  const names = ownCells({ cells }, below[0]).filter((cell) => cell.trim());
   if (below.length === 0 || names.length < 2) return false;
   if (names.some((name) => name.length > 40 || /[?？]/.test(name) || hasCloze(name))) return false;
 
@@ -68,6 +68,12 @@ function mayBeHeader({ cells }: Cells, below: Cells[], hints: Hints): boolean {
       (trait) => !trait.test(name) && below.every((row) => trait.test(row.cells[column] ?? '')),
     );
   return below.length > 1 && names.every((name) => NAME.test(name)) && cells.some(standsOut);
+}
+
+/** In `English,Spanish,dog,perro` above `English,Spanish,cat,gato`, the languages name no columns. */
+function ownCells({ cells }: Pick<Cells, 'cells'>, next: Cells | undefined): string[] {
+  const own = cells.filter((cell, column) => cell !== next?.cells[column]);
+  return own.length > 1 && cells.length - own.length > 1 ? own : cells;
 }
 
 /** Parts a table into the rows of its title, its header and its notes. It refuses if in doubt. */
@@ -93,7 +99,10 @@ export function splitTop(
   };
 
   function findHeader(rows: Cells[], first: number): number {
-    const named = rows.findIndex((record) => isFull(record) && isHeader(record.cells, hints));
+    const named = rows.findIndex(
+      (record, at) =>
+        isFull(record) && isHeader(ownCells(record, rows[at + 1] ?? rows[at - 1]), hints),
+    );
     const before = rows[named - 1];
     // Comments, or rows of "key, value" and then an empty one, can stand above a header.
     const isSetOff = before && (isBlankRow(before) || before.cells[0]?.startsWith('#'));

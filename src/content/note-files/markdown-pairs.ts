@@ -10,6 +10,7 @@ const ANSWER_ON_SAME_LINE = /\s(?:[|/–—-]\s+)?(?:\*\*)?(?:A|Answer|Back)(?:\
 const CARD_NUMBER = /^\W*(?:flash ?)?card\s*#?\d+\b/i;
 /** As in `2.` or `Chapter 2`. */
 const NUMBERED_TITLE = /^\W*(?:\p{L}+ #?\d+\W*|\d+[.)]\W*)$/u;
+const TYPE_SIGNATURE = /^\s*[a-z_]\w* :: .*[-=]>/;
 const BOLD_LINE = /^\s*(\*\*|__)(?:(?!\1).)+\1:?\s*$/;
 /** How an assistant ends its reply. */
 const CLOSING_WORDS =
@@ -121,7 +122,7 @@ export class PairReader {
 
   private startsCard({ kind, text, cells }: Line, above: Line | undefined): boolean {
     if (cells) return above?.kind !== 'table' && isHeader(cells, this.hints);
-    return !kind && (hasCloze(text) || !!pairOf(text));
+    return !kind && (hasCloze(text) || (!!pairOf(text) && !TYPE_SIGNATURE.test(text)));
   }
 
   /** `last` is the last line before the next card, or before the title that was found below `line`. */
