@@ -305,6 +305,20 @@ describe('Markdown', () => {
     'Causes of anemia\n- {{c1::iron}} deficiency\n- {{c2::B12}} deficiency',
   ])('keeps %j in one note', (text) => expect(cellsOf(text)).toEqual([[text]]));
 
+  it.each([
+    ['+ charge :: proton\n- charge :: electron', ['+ charge', '- charge']],
+    [
+      '+ ion: {{c1::cation}}\n- ion: {{c1::anion}}',
+      ['+ ion: {{c1::cation}}', '- ion: {{c1::anion}}'],
+    ],
+    ['4. nerve :: trochlear\n6. nerve :: abducens', ['4. nerve', '6. nerve']],
+    ['4. a :: b\n5. c :: d\n- e :: f', ['a', 'c', 'e']],
+    ['Q: Vitamin A: its use? A: sight', ['Vitamin A: its use?']],
+    ['# Biology\n## Cells\n**What is a?**\nb\n\n**What is c?**\nd', ['What is a?', 'What is c?']],
+  ])('%j has the fronts %j', (text, fronts) => {
+    expect(cellsOf(text, 'markdown').map(([front]) => front)).toEqual(fronts);
+  });
+
   it('makes a note of each cloze sentence in a list', () => {
     const sentences = ['The {{c1::heart}} pumps blood.', 'The {{c1::lung}} takes in air.'];
 

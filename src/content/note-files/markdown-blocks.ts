@@ -3,7 +3,15 @@ import { isHeader } from './header';
 import type { Cards } from './markdown-cards';
 import { addCloze, holdsCloze, itemsOf, needsLeadIn, readClozes } from './markdown-clozes';
 import { endsInQuestionMark, pairOf } from './markdown-labels';
-import { asInline, isBlank, type Line, splitBefore, textOf, withoutBullet } from './markdown-lines';
+import {
+  asInline,
+  cardText,
+  isBlank,
+  type Line,
+  splitBefore,
+  textOf,
+  withoutBullet,
+} from './markdown-lines';
 import type { Hints } from './parsed';
 import { rolesOf } from './table';
 
@@ -77,7 +85,7 @@ export class BlockReader {
       return this.cards.addWithBack(number, withoutBullet(text), answer);
     }
     for (const line of item) {
-      const text = withoutBullet(line.text);
+      const text = cardText(line);
       const pair = line.kind ? undefined : this.pairOf(text);
       if (pair)
         this.cards.add(line.number, pair.sides.map(asInline), { isReversed: pair.isReversed });

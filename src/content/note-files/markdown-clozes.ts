@@ -1,7 +1,15 @@
 import { clozeNumbers, clozeParts, hasCloze, hasUnclosedDeletion } from '../cloze';
 import type { Cards } from './markdown-cards';
 import { endsInQuestionMark } from './markdown-labels';
-import { asInline, isBlank, type Line, splitBefore, textOf, withoutBullet } from './markdown-lines';
+import {
+  asInline,
+  cardText,
+  isBlank,
+  type Line,
+  splitBefore,
+  textOf,
+  withoutBullet,
+} from './markdown-lines';
 
 /** "Here are your cards:" introduces cards, and is not the start of one. */
 const ABOUT_CARDS = /\b((flash)?cards?|clozes?|deletions?|anki)\b/i;
@@ -39,7 +47,7 @@ export function readClozes(block: Line[], cards: Cards, passOn: (lines: Line[]) 
 
   for (const part of parts) {
     const [first, ...more] = part as [Line, ...Line[]];
-    if (holdsCloze(part)) addCloze([{ ...first, text: withoutBullet(first.text) }, ...more], cards);
+    if (holdsCloze(part)) addCloze([{ ...first, text: cardText(first) }, ...more], cards);
     else passOn(part);
   }
 }

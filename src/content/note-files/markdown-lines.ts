@@ -18,6 +18,8 @@ export interface Line {
   block?: { type: string };
   /** It begins an item of such a list. */
   startsItem?: boolean;
+  /** Its bullet or number is a part of its text. */
+  hasSign?: boolean;
   heading?: { level: number; title: string };
   /** Of a table's row. */
   cells?: string[];
@@ -58,12 +60,29 @@ export function linesOf(source: string): Line[] {
     }
   });
   markComments(lines);
+  markSigns(lines);
   // Obsidian_to_Anki puts each note between these.
   for (const line of /^START$/m.test(source) && /^END$/m.test(source) ? lines : [])
     if (!line.kind && /^(START|END)$/.test(line.text)) line.kind = 'rule';
   for (const line of lines)
     if (line.kind === undefined || line.kind === 'heading') line.label = labelOf(line.text);
   return lines;
+}
+
+/** `+ charge` beside `- charge` are no bullets, and `3.`, `4.`, `6.` are no numbering. */
+function markSigns(lines: Line[]): void {
+  const signOf = ({ text }: Line): string => /^\s*([+-]|\d+)/.exec(text)?.[1] ?? '';
+  const items = lines.filter(({ startsItem }) => startsItem);
+  const lists = splitBefore(
+    items,
+    (line, list) => line.block !== list[0]?.block && line.number > (list.at(-1)?.number ?? 0) + 1,
+  );
+  for (const list of lists) {
+    const signs = list.map(signOf);
+    const skips = signs.some((sign, at) => Number(sign) - Number(signs[at - 1] || NaN) > 1);
+    if (skips || (signs.includes('+') && signs.includes('-')))
+      for (const line of list) line.hasSign = true;
+  }
 }
 
 /** Comments of HTML and of Obsidian that fill their lines. A reader of the file does not see them. */
@@ -107,6 +126,11 @@ export function splitBefore<T>(items: T[], starts: (item: T, part: T[]) => boole
 /** A list item's own text. */
 export function withoutBullet(text: string): string {
   return text.replace(/^\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ x]\]\s+)?/, '').trim();
+}
+
+/** A line as the start of a card. */
+export function cardText({ text, hasSign }: Line): string {
+  return hasSign ? text.trim() : withoutBullet(text);
 }
 
 /** The lines as one field, without the indentation that they share. */

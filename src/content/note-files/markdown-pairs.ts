@@ -2,11 +2,11 @@ import { hasCloze } from '../cloze';
 import { sideOf } from './column-names';
 import { isHeader } from './header';
 import type { Cards } from './markdown-cards';
-import { endsInQuestionMark, pairOf, usualSideOf } from './markdown-labels';
+import { endsInQuestionMark, isCardLine, pairOf, usualSideOf } from './markdown-labels';
 import { asInline, isBlank, type Line, textOf, withoutBullet } from './markdown-lines';
 import type { Hints } from './parsed';
 
-const ANSWER_ON_SAME_LINE = /\s(?:[|/–—-]\s+)?(?:\*\*)?(?:A|Answer|Back)(?:\*\*)?:(?:\*\*)?\s+/;
+const ANSWER_ON_SAME_LINE = /\s(?:[|/–—-]\s+)?(?:\*\*)?(?:A|Answer|Back)(?:\*\*)?:(?:\*\*)?\s+/g;
 const CARD_NUMBER = /^\W*(?:flash ?)?card\s*#?\d+\b/i;
 /** As in `2.` or `Chapter 2`. */
 const NUMBERED_TITLE = /^\W*(?:\p{L}+ #?\d+\W*|\d+[.)]\W*)$/u;
@@ -80,7 +80,10 @@ export class PairReader {
 
   private readUnanswered(question: Line, more: Line[]): Line[] {
     const { number, text, kind } = question;
-    const sameLine = ANSWER_ON_SAME_LINE.exec(text);
+    // In `Q: Vitamin A: which deficiency? A: …`, the first `A:` is no label.
+    const labels = [...text.matchAll(ANSWER_ON_SAME_LINE)];
+    const sameLine =
+      labels.find(({ index }) => endsInQuestionMark(text.slice(0, index))) ?? labels[0];
     if (sameLine) {
       const sides = [
         text.slice(0, sameLine.index),
@@ -155,6 +158,18 @@ export function markUnlabelledQuestions(lines: Line[]): Set<Line> {
     if (question) questions.add(question);
   });
   return questions;
+}
+
+/** In a file that marks its cards in no other way, a question in bold is a heading of the least rank. */
+export function markBoldQuestions(lines: Line[]): void {
+  const marksCard = ({ side, heading, text }: Line): boolean =>
+    side !== undefined || endsInQuestionMark(heading?.title ?? '') || isCardLine(text);
+  if (lines.some(marksCard)) return;
+  for (const line of lines) {
+    if (line.kind || !BOLD_LINE.test(line.text) || !endsInQuestionMark(line.text)) continue;
+    line.kind = 'heading';
+    line.heading = { level: 7, title: line.text.trim().slice(2, -2) };
+  }
 }
 
 /** A text without its number, and without the name after a colon. */

@@ -5,7 +5,12 @@ import { Cards } from './markdown-cards';
 import { holdsCloze, itemsOf } from './markdown-clozes';
 import { endsInQuestionMark, pairOf } from './markdown-labels';
 import { asTyped, isBlank, type Line, linesOf, splitBefore, textOf } from './markdown-lines';
-import { markSides, markUnlabelledQuestions, PairReader } from './markdown-pairs';
+import {
+  markBoldQuestions,
+  markSides,
+  markUnlabelledQuestions,
+  PairReader,
+} from './markdown-pairs';
 import type { Hints, Parsed } from './parsed';
 
 /** A heading, if it has one, and the lines under it. */
@@ -18,6 +23,7 @@ export function parseMarkdown(source: string, hints: Hints): Parsed {
   const { body, ...settings } = splitFrontMatter(source);
   const lines = linesOf(body);
   markSides(lines);
+  markBoldQuestions(lines);
   const unlabelled = markUnlabelledQuestions(lines);
   const isQuestion = (line: Line): boolean => line.side === 0 || unlabelled.has(line);
   const sections = splitBefore(lines, startsSection) as Section[];
