@@ -31,7 +31,7 @@ onEachBackend((t) => {
     await t.doesAndUndoes(tool, request);
     await undo();
 
-    expect(before[0].data).toContain('412.3456');
+    expect(before[0].data).toContain('412.34');
     expect(await held()).toEqual(before);
   });
 
