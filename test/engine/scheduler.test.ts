@@ -296,7 +296,7 @@ describe.each([true, false])('a card in a filtered deck (classic: %s)', (classic
       cards: [cards[0], cards[2], cards[3], cards[4]],
       days: '5-50',
     });
-    const before = (await engine.essence()).notes;
+    const before = (await new TestAnki(engine.url, undefined, !classic).essence()).notes;
     await (
       await connect({ ANKI_CONNECT_URL: engine.url })
     ).call('filteredDeck', { deck: 'Cram', action: 'save', query: '-front:stays' });

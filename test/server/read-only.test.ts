@@ -42,7 +42,7 @@ describe.each([true, false])('classic: %s', (classic) => {
   });
 
   function call(client: TestClient, name: string) {
-    const { required = name.endsWith('suspend') ? ['cards'] : [] } =
+    const { required = /suspend/i.test(name) ? ['cards'] : [] } =
       tools.find((tool) => tool.name === name)?.inputSchema ?? {};
     return client.raw(name, Object.fromEntries(required.map((key) => [key, values[key]])));
   }
