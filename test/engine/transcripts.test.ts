@@ -36,14 +36,14 @@ it('puts added cards in the named deck', async () => {
   });
 });
 
-it('with --classic, ignores the keys that the real add-on ignored', async () => {
+it('with --classic, has the faults that the real add-on has in every Anki', async () => {
   const file = scratchCollection();
   const anki = await TestAnki.start({ file, classic: true });
 
-  const replayed = await replay(anki.url, join(FOLDER, 'transcripts/classic/ignored-keys.json'));
+  const replayed = await replay(anki.url, join(FOLDER, 'transcripts/classic/any-anki.json'));
 
   await anki.stop();
-  expect(replayed).toMatchObject({ passed: 1, failed: [] });
+  expect(replayed).toMatchObject({ passed: 2, failed: [] });
   const guids = await withLibrary(file, 'result = col.db.list("select guid from notes")');
   expect(guids.filter((guid) => !guid.startsWith('ignored'))).toHaveLength(2);
 });

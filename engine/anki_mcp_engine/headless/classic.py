@@ -6,9 +6,10 @@ from functools import wraps
 from typing import Any
 
 from ..host import Session
+from ..library import require_note_type
 from ..paths import safe_path
 from ..registry import action
-from ..v6.actions import adding, notes
+from ..v6.actions import adding, note_types, notes
 
 
 def imitate_ankiconnect() -> None:
@@ -17,6 +18,8 @@ def imitate_ankiconnect() -> None:
     action("write")(_ignoring("expected", notes.updateNoteFields))
     action("write")(_ignoring("guid", adding.addNote))
     action("write")(addNotes)
+    for edit in (note_types.updateModelStyling, note_types.updateModelTemplates, note_types.modelFieldRemove):
+        action("write")(_in_place(edit))
 
 
 def addNotes(session: Session, notes: list[Any]) -> Any:
@@ -39,6 +42,19 @@ def importPackage(session: Session, path: str) -> bool:
     importer = importlib.import_module("anki.importing").AnkiPackageImporter
     importer(session.col, str(safe_path(session.col, path))).run()
     return True
+
+
+def _in_place(handler: Callable[..., None]) -> Callable[..., None]:
+    """AnkiConnect edits the cached note type, which an earlier read of the same request has yet to send."""
+
+    @wraps(handler)
+    def edit(session: Session, **params: Any) -> None:
+        name = params["model"]["name"] if "model" in params else params["modelName"]
+        cached = require_note_type(session.col, name)
+        handler(session, **params)
+        cached.update(require_note_type(session.col, name))
+
+    return edit
 
 
 def _ignoring(key: str, handler: Callable[[Session, Any], Any]) -> Callable[[Session, Any], Any]:

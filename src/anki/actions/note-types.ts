@@ -44,6 +44,12 @@ export const NOTE_TYPE_ACTIONS = {
   modelNamesAndIds: takes()('read', z.record(z.string(), z.number())),
   findModelsByName: takes<{ modelNames: string[] }>()('read', z.array(noteType)),
   findModelsById: takes<{ modelIds: number[] }>()('read', z.array(rawNoteType)),
+  modelFieldNames: takes<{ modelName: string }>()('read', names),
+  modelStyling: takes<{ modelName: string }>()('read', z.object({ css: z.string() })),
+  modelTemplates: takes<{ modelName: string }>()(
+    'read',
+    z.record(z.string(), z.object({ Front: z.string(), Back: z.string() })),
+  ),
   createModel: takes<NewNoteType>()('write', ignored),
   updateModelStyling: takes<{ model: { name: string; css: string } }>()('write', ignored),
   updateModelTemplates: takes<{ model: { name: string; templates: Record<string, Sides> } }>()(

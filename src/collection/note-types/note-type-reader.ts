@@ -6,7 +6,7 @@ import type { NoteType } from '@/anki/replies';
 import { matchName, suggest } from '@/content/names';
 import { Failure, ignoring } from '@/core/failure';
 import { pageOf, type Paging, unique } from '@/core/lists';
-import type { Look } from '../write/change';
+import type { Look, Templates } from '../write/change';
 import { findByShape, STOCK_TYPES, stockTypeNamed } from './stock';
 
 export interface NamedNoteType extends NoteType {
@@ -78,7 +78,6 @@ export class NoteTypeReader {
     };
   }
 
-  /** `from` is the character at which each side begins. */
   names(): Promise<string[]> {
     return this.anki.call('modelNames');
   }
@@ -105,9 +104,12 @@ export function withTemplates(type: NoteType, sides: Record<string, Sides>): Not
 
 /** The note type's own CSS, or those of its templates that a look names. Nothing if one is missing. */
 export function lookLike(look: Look, type: NoteType): Look | undefined {
-  if ('css' in look) return { css: type.css };
-  const held = Object.entries(templatesOf(type)).filter(([name]) => name in look.templates);
-  return held.length === Object.keys(look.templates).length
+  return 'css' in look ? { css: type.css } : templatesLike(look.templates, templatesOf(type));
+}
+
+export function templatesLike(named: Templates, all: Templates): Look | undefined {
+  const held = Object.entries(all).filter(([name]) => name in named);
+  return held.length === Object.keys(named).length
     ? { templates: Object.fromEntries(held) }
     : undefined;
 }

@@ -1,10 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { AnkiClient } from '@/anki/client';
 import { sameText } from '@/content/fields';
 import { withFieldFilled } from '@/content/search';
-import { hasLook, lookLike, NoteTypeReader, templatesOf } from '../../note-types/note-type-reader';
-import type { FieldListChange, LookChange } from '../change';
+import { ignoring } from '@/core/failure';
+import { templatesLike } from '../../note-types/note-type-reader';
+import type { FieldListChange, Look, LookChange } from '../change';
 import { type Guard, type Interference, overwriting } from './guard';
+
+// These guards avoid `findModelsByName`. AnkiConnect answers it with the very object that a later write
+// of the same request changes, and so shows that write.
 
 const edited = (noteType: string): string => `The note type "${noteType}" was edited meanwhile.`;
 
@@ -12,19 +17,23 @@ const edited = (noteType: string): string => `The note type "${noteType}" was ed
 export class LookGuard implements Guard<LookChange> {
   readonly canPutBack = true;
 
-  constructor(private readonly types: NoteTypeReader) {}
+  constructor(private readonly anki: AnkiClient) {}
 
   check(changes: LookChange[]): Promise<(Interference<LookChange> | undefined)[]> {
     return Promise.all(
       changes.map(async (change) => {
         const { noteType, before, after } = change;
-        const type = await this.types.find(noteType);
-        const now = type && lookLike(before, type);
+        const now = await this.read(noteType, before).catch(ignoring('notFound'));
         if (!now) return { reason: edited(noteType) };
-        const isUntouched = hasLook(type, before) || hasLook(type, after);
+        const isUntouched = isDeepStrictEqual(now, before) || isDeepStrictEqual(now, after);
         return isUntouched ? undefined : overwriting(change, now, edited(noteType));
       }),
     );
+  }
+
+  private async read(modelName: string, like: Look): Promise<Look | undefined> {
+    if ('css' in like) return this.anki.call('modelStyling', { modelName });
+    return templatesLike(like.templates, await this.anki.call('modelTemplates', { modelName }));
   }
 }
 
@@ -32,10 +41,7 @@ export class LookGuard implements Guard<LookChange> {
 export class FieldListGuard implements Guard<FieldListChange> {
   readonly canPutBack = true;
 
-  constructor(
-    private readonly anki: AnkiClient,
-    private readonly types: NoteTypeReader,
-  ) {}
+  constructor(private readonly anki: AnkiClient) {}
 
   check(changes: FieldListChange[]): Promise<(Interference<FieldListChange> | undefined)[]> {
     return Promise.all(changes.map((change) => this.checkOne(change)));
@@ -49,17 +55,18 @@ export class FieldListGuard implements Guard<FieldListChange> {
   }: FieldListChange): Promise<Interference<FieldListChange> | undefined> {
     // Reading every note again would freeze Anki, so of a field that goes only the recent ones are read.
     const isRemoval = before && !after && noteTypeId !== undefined;
-    const [type, filled, recent] = await Promise.all([
-      this.types.find(noteType),
+    const [fields, templates, filled, recent] = await Promise.all([
+      this.anki.call('modelFieldNames', { modelName: noteType }).catch(ignoring('notFound')),
+      this.anki.call('modelTemplates', { modelName: noteType }).catch(ignoring('notFound')),
       isRemoval
         ? this.anki.call('findNotes', { query: withFieldFilled(noteTypeId, before.index) })
         : [],
       isRemoval ? this.anki.call('notesInfo', { query: `mid:${noteTypeId} edited:1` }) : [],
     ]);
     const isAsPlanned = before
-      ? type?.fields[before.index] === before.name
-      : !type?.fields.includes(after?.name ?? '');
-    if (!type || !isAsPlanned) return { reason: edited(noteType) };
+      ? fields?.[before.index] === before.name
+      : !fields?.includes(after?.name ?? '');
+    if (!fields || !isAsPlanned) return { reason: edited(noteType) };
     if (!isRemoval) return undefined;
 
     const planned = new Map(before.texts);
@@ -71,7 +78,7 @@ export class FieldListGuard implements Guard<FieldListChange> {
     const field = {
       ...before,
       texts: [...now].filter(([, text]) => text),
-      templates: templatesOf(type),
+      templates,
     };
     const back: FieldListChange = { kind: 'fieldList', noteType, before: null, after: field };
     return {
