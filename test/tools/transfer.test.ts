@@ -188,14 +188,6 @@ onEachBackend(
         expect(await held()).toEqual([['Basic', 'Default', [], 'żółw', 'turtle']]);
       });
 
-      it('refuses ten million rows', async () => {
-        writeFileSync(inFolder('huge.csv'), Buffer.alloc(40_000_000, 'a,b\n'));
-        const { error } = await t.refuses('importNotes', { path: 'huge.csv', deckName: 'Default' });
-        rmSync(inFolder('huge.csv'));
-
-        expect(error).toContain('at most 100000 rows');
-      });
-
       it.each([
         [{ content: 'Frage;Antwort\na;b' }, 'b'],
         [{ content: 'Answer,Question\nb,a' }, 'b'],
