@@ -123,6 +123,20 @@ col.export_anki_package(out_path=${JSON.stringify(inFolder('new.apkg'))}, option
         expect(await thenHolds('old')).toEqual([Back, undefined]);
       });
 
+      it('an update spares a text that was edited since the client saw it', async () => {
+        const { noteId: id } = await t.anki.add('Deck', 'a');
+        const { path } = await save({ deck: 'Deck', path: 'out.apkg' });
+        await t.client.call('notesInfo', { notes: [id] });
+        await t.anki.do('updateNoteFields', { note: { id, fields: { Back: 'mine' } } });
+        const update = async () => [
+          (await t.client.raw('importNotes', { path, onDuplicate: 'update' })).text,
+          (await t.anki.note(id)).fields.Back,
+        ];
+
+        expect(await update()).toEqual([expect.stringContaining('mine'), 'mine']);
+        expect(await update()).toEqual([expect.any(String), 'answer']);
+      });
+
       it("a deleted note that a package has brought back is not taken for the user's own", async () => {
         const { noteId } = await t.anki.add('Deck', { Front: 'a', Back: 'theirs' });
         const { path } = await save({ deck: 'Deck', path: 'out.apkg' });

@@ -10,6 +10,7 @@ import { NoteTypeReader } from '../note-types/note-type-reader';
 import { NoteReader } from '../notes/note-reader';
 import { CollectionFile } from '../packages/collection-file';
 import type { PackagedNote } from '../packages/package-reader';
+import { ShownTexts } from '../shown-texts';
 import type { Report } from '../write/report';
 import { WriteRoad } from '../write/write-road';
 import { type Imported, type ImportRequest, SAMPLE_LENGTH, SAMPLES } from './import-request';
@@ -36,6 +37,7 @@ export class PackageImporting {
     private readonly notes: NoteReader,
     private readonly types: NoteTypeReader,
     private readonly media: MediaReader,
+    private readonly shown: ShownTexts,
     private readonly road: WriteRoad,
   ) {}
 
@@ -51,7 +53,13 @@ export class PackageImporting {
       import('../packages/package-reader.js'),
       import('./package-planner.js'),
     ]);
-    const readers = { file: this.file, notes: this.notes, types: this.types, media: this.media };
+    const readers = {
+      file: this.file,
+      notes: this.notes,
+      types: this.types,
+      media: this.media,
+      shown: this.shown,
+    };
     const options = { path, update: request.onDuplicate === 'update', dryRun: request.dryRun };
     return withPackage(path, (open) =>
       this.file.inSharedFolder(async (folder) => {

@@ -11,6 +11,7 @@ import { withDatabase } from '../packages/database';
 import { type HeldNote, type Holdings, readHoldings } from '../packages/holdings';
 import type { OpenPackage, PackagedNote } from '../packages/package-reader';
 import { repack } from '../packages/repacking';
+import { noteTexts, type ShownTexts } from '../shown-texts';
 import type { Change, PackageImport, Plan } from '../write/change';
 import { PackageMedia } from './package-media';
 import { planUpdate } from './package-updates';
@@ -20,6 +21,7 @@ interface Readers {
   notes: NoteReader;
   types: NoteTypeReader;
   media: MediaReader;
+  shown: ShownTexts;
 }
 
 interface Task {
@@ -63,7 +65,13 @@ export async function planPackage(readers: Readers, task: Task): Promise<Package
     .filter(isKnown)
     .filter((note) => differs(note, held.notes.get(note.guid)) || media.needsStoring(note));
 
-  const { updates, refused } = await planUpdates(readers, update ? differing : [], held, media);
+  const { updates, refused } = await planUpdates(
+    readers,
+    task,
+    update ? differing : [],
+    held,
+    media,
+  );
   const written = [...added, ...updates.map(({ note }) => note)];
   const addition =
     added.length > 0 ? await planAddition(readers, task, added, held, media) : undefined;
@@ -91,6 +99,7 @@ function differs({ fields, tags }: PackagedNote, held?: HeldNote): boolean {
 
 async function planUpdates(
   readers: Readers,
+  { dryRun }: Task,
   notes: PackagedNote[],
   held: Holdings,
   media: PackageMedia,
@@ -108,7 +117,13 @@ async function planUpdates(
       info && type
         ? attempt(() => planUpdate(note, info, type))
         : new Failure('conflict', 'It was deleted or changed meanwhile.', 'Import it again.');
-    if (changes instanceof Failure) planned.refused.push({ note, failure: changes });
+    if (changes instanceof Failure) {
+      planned.refused.push({ note, failure: changes });
+      continue;
+    }
+    const edit = changes.find((change) => change.kind === 'fields');
+    const failure = edit && readers.shown.conflictOver(noteTexts(edit.noteId, edit.before), dryRun);
+    if (failure) planned.refused.push({ note, failure });
     else if (changes.length > 0 || media.needsStoring(note))
       planned.updates.push({ note, changes });
   }
