@@ -311,6 +311,29 @@ describe.each([true, false])('a card in a filtered deck (classic: %s)', (classic
 
     expect((await anki.essence()).notes).toEqual(before);
   });
+
+  it('keeps the time of its learning step too, and needs no other card to tell its day', async () => {
+    const file = scratchCollection();
+    const engine = await TestAnki.start({ file });
+    const [learning, review] = await engine.addAll('Home', ['a', 'b']);
+    await engine.rate(learning.cardId, 3);
+    await engine.rate(review.cardId, 4);
+    const cards = async (anki: TestAnki) =>
+      anki.sql(
+        'select type, iif(odid, odid, did) did, iif(odid, odue, due) day from cards order by type',
+      );
+    const before = await cards(engine);
+    const cram = { deck: 'Cram', action: 'save', query: 'deck:Home' };
+    await (await connect({ ANKI_CONNECT_URL: engine.url })).call('filteredDeck', cram);
+    await engine.stop();
+    const anki = await TestAnki.start({ file, classic });
+    const client = await connect({ ANKI_CONNECT_URL: anki.url });
+
+    await client.call('deleteNotes', { query: 'deck:Cram', confirmDeletion: true });
+    expect((await client.call('undoChange')).restored).toBe(2);
+
+    expect(await cards(anki)).toEqual(before);
+  });
 });
 
 it('FSRS is turned on, optimised as Anki would, shown, and kept through other changes', async () => {

@@ -34,6 +34,7 @@ export interface CardRecord {
   schedule: Schedule;
 }
 
+type Home = Pick<Row, 'deck' | 'due'>;
 type Row = Omit<CardRecord, 'schedule'> & Schedule;
 
 /** What a card holds, to write it back later. A card in a filtered deck is read as if it had gone home. */
@@ -49,20 +50,20 @@ export class CardRecords {
     private readonly stored: StoredNotes,
   ) {}
 
-  /** The cards that exist. */
-  async read(ids: readonly number[]): Promise<Map<number, CardRecord>> {
+  /** The cards that exist. `exact` may copy the collection's file, for the due time of a borrowed card. */
+  async read(ids: readonly number[], { exact = false } = {}): Promise<Map<number, CardRecord>> {
     if (ids.length === 0) return new Map();
     const rows = (await this.capabilities.has('engine.getCards'))
       ? await inChunks(ids, { first: 5000, label: 'Reading cards' }, (cardIds) =>
           this.anki.call('engine.getCards', { cardIds }),
         )
-      : await this.readClassic(ids);
+      : await this.readClassic(ids, exact);
     return new Map(rows.map((row) => [row.cardId, recordOf(row)]));
   }
 
   /** With guids and FSRS memory, which cost more over AnkiConnect. For what is about to be overwritten. */
   async readWhole(ids: readonly number[]): Promise<Map<number, CardRecord>> {
-    const records = await this.read(ids);
+    const records = await this.read(ids, { exact: true });
     const partial = [...records.values()].filter(({ guid }) => guid === undefined);
     const notes = await this.stored.read(unique(partial.map(({ noteId }) => noteId)));
     for (const record of partial) {
@@ -130,22 +131,42 @@ export class CardRecords {
     }
   }
 
-  private async readClassic(ids: readonly number[]): Promise<Row[]> {
+  private async readClassic(ids: readonly number[], exact: boolean): Promise<Row[]> {
     const [cards, borrowed] = await Promise.all([
       this.cards.values(ids),
       this.cards.among(ids, 'deck:filtered'),
     ]);
     const away = cards.filter(({ cardId }) => borrowed.has(cardId));
-    const atHome = away.length > 0 ? await this.sendHome(away) : undefined;
+    const stored = exact && away.length > 0 ? await this.storedHomes(away) : undefined;
+    const unknown = away.filter(({ cardId }) => !stored?.has(cardId));
+    const searched = unknown.length > 0 ? await this.sendHome(unknown) : undefined;
     return cards.map((card) => ({
       ...card,
       ...{ noteId: card.note, flags: card.flags ?? 0, deck: card.deckName },
-      ...{ borrowed: borrowed.has(card.cardId), ...atHome?.get(card.cardId) },
+      ...{
+        borrowed: borrowed.has(card.cardId),
+        ...(stored?.get(card.cardId) ?? searched?.get(card.cardId)),
+      },
     }));
   }
 
+  private async storedHomes(cards: CardValues[]): Promise<Map<number, Home>> {
+    const [tree, notes] = await Promise.all([
+      this.decks.tree(),
+      this.stored.read(unique(cards.map(({ note }) => note))),
+    ]);
+    const names = new Map(tree.all.map(({ id, name }) => [id, name]));
+    return new Map(
+      cards.flatMap(({ cardId, note }) => {
+        const card = notes.get(note)?.cards.get(cardId);
+        const deck = card && names.get(card.deckId);
+        return deck ? [[cardId, { deck, due: card.due }]] : [];
+      }),
+    );
+  }
+
   /** A filtered deck overwrites `due` and the deck, and only searches still see the real ones. */
-  private async sendHome(cards: CardValues[]): Promise<Map<number, { deck: string; due: number }>> {
+  private async sendHome(cards: CardValues[]): Promise<Map<number, Home>> {
     const ids = cards.map(({ cardId }) => cardId);
     const [homes, positions, days, [reference]] = await Promise.all([
       this.decks.tree().then((tree) => this.homes(ids, tree)),
