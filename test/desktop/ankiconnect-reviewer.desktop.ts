@@ -16,28 +16,6 @@ except Exception: col.sched.answerCard(card, ${ease})`,
   removeTags: () => 'mw.reset()',
 };
 
-/** Our own add-on keeps the reviewer current, so it cannot stand in for those actions. */
-async function imitateAnkiConnect(desktop: Desktop) {
-  const proxy = await desktop.asOldAnkiConnect();
-  const passOn = proxy.fault;
-  proxy.fault = async (exchange) => {
-    const { actions } = exchange;
-    if (!actions.some(({ action }) => AS_ANKICONNECT[action])) return passOn(exchange);
-    const result: unknown[] = [];
-    for (const call of actions.splice(0)) {
-      const code = AS_ANKICONNECT[call.action]?.(call.params);
-      actions[0] = call;
-      result.push(
-        code
-          ? { result: await desktop.run(code), error: null }
-          : (await passOn(exchange)).result[0],
-      );
-    }
-    return { result, error: null };
-  };
-  return proxy.url;
-}
-
 // It runs on the real AnkiConnect if ANKI_TEST_ADDON names its folder.
 describe("a write over AnkiConnect beside Anki's reviewer", () => {
   let desktop: Desktop;
@@ -46,7 +24,7 @@ describe("a write over AnkiConnect beside Anki's reviewer", () => {
   beforeAll(async () => {
     desktop = await Desktop.start();
     anki = desktop.anki;
-    const url = desktop.real.ankiConnectUrl ?? (await imitateAnkiConnect(desktop));
+    const url = desktop.real.ankiConnectUrl ?? (await desktop.imitating(AS_ANKICONNECT));
     client = await connect({ ANKI_CONNECT_URL: url });
   });
   afterEach(() => desktop.reset());

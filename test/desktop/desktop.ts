@@ -163,17 +163,21 @@ if Browser: Browser.close()`);
   }
 
   /** The same, with Python in place of some actions, where our add-on takes more care of the windows. */
-  async imitating(actions: Record<string, (params: any) => string>) {
+  async imitating(imitations: Record<string, (params: any) => string>) {
     const proxy = await this.asOldAnkiConnect();
     const passOn = proxy.fault;
     proxy.fault = async (exchange) => {
-      for (const call of exchange.actions) {
-        const code = actions[call.action]?.(call.params);
-        if (!code) continue;
-        await this.run(code);
-        Object.assign(call, { action: 'version', params: {} });
+      const { actions } = exchange;
+      if (!actions.some(({ action }) => imitations[action])) return passOn(exchange);
+      const result: unknown[] = [];
+      for (const call of actions.splice(0)) {
+        const code = imitations[call.action]?.(call.params);
+        actions[0] = call;
+        result.push(
+          code ? { result: await this.run(code), error: null } : (await passOn(exchange)).result[0],
+        );
       }
-      return passOn(exchange);
+      return { result, error: null };
     };
     return proxy.url;
   }
