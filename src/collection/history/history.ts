@@ -117,6 +117,8 @@ export class History {
       ? header.summary.replace(/^(Undo|Redo)/, flipped)
       : `Undo: ${header.summary}`;
     const undoes = { id: header.id, knownSince: since.map(({ id }) => id) };
+    // With nothing to write the journal is not asked, and another server's undo would look like the user's work.
+    if (changes.length === 0) await this.journal.yieldToRival(undoes, collection);
     const differs = undo.differences.size > 0 ? [...undo.differences] : undefined;
     return { summary, changes, spared: conflicts, differs, undoes };
   }

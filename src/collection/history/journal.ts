@@ -99,7 +99,7 @@ export class Journal {
           'Check the space and rights in ANKI_MCP_HOME.',
         );
       });
-    if (undoes) await this.yieldToRival(header.id, undoes, collection);
+    if (undoes) await this.yieldToRival(undoes, collection, header.id);
     job.tell?.({ changeId: header.id, undoable: header.undoable && undefined });
 
     return async (made, state) => {
@@ -119,15 +119,15 @@ export class Journal {
   }
 
   /** Each server writes its entry and then looks for another's, so two can never both go ahead. */
-  private async yieldToRival(
-    ownId: string,
+  async yieldToRival(
     undone: NonNullable<Plan['undoes']>,
     collection: Collection,
+    ownId?: string,
   ): Promise<void> {
     for await (const { id, undoes } of this.headers(collection)) {
       if (id === undone.id) return;
       if (undoes !== undone.id || id === ownId || undone.knownSince.includes(id)) continue;
-      await collection.folder.remove(ownId);
+      if (ownId) await collection.folder.remove(ownId);
       throw new Failure(
         'conflict',
         'Another client has just begun to undo the same change.',
