@@ -46,11 +46,14 @@ describe.each(ERAS)('a %s client', (era) => {
 it('a cancelled undo leaves no note half restored, and the next undo does the rest', async () => {
   const proxy = await Proxy.before(anki.url);
   const client = await connect({ ANKI_CONNECT_URL: proxy.url });
-  await client.call('addNotes', { ...batch, notes: notes.slice(0, 30) });
+  await anki.addAll(
+    'Default',
+    Array.from({ length: 205 }, (_, i) => `word ${i}`),
+  );
   await client.call('suspend', { query: 'deck:*' });
   await client.call('deleteNotes', { query: 'deck:*', confirmDeletion: true });
   const cancel = new AbortController();
-  proxy.once('addNote', async ({ forward }) => {
+  proxy.once('importPackage', async ({ forward }) => {
     cancel.abort();
     await client.call('ankiStatus', { help: 'cloze' });
     await client.call('ankiStatus', { help: 'cloze' });
@@ -60,5 +63,5 @@ it('a cancelled undo leaves no note half restored, and the next undo does the re
   await expect(client.call('undoChange', {}, { signal: cancel.signal })).rejects.toThrow();
 
   expect(await client.call('undoChange')).toMatchObject({ restored: 5, conflicts: [] });
-  expect(await anki.noteIds('is:suspended')).toHaveLength(30);
+  expect(await anki.noteIds('is:suspended')).toHaveLength(205);
 });

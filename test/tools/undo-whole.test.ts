@@ -108,7 +108,9 @@ onEachBackend((t) => {
     if (deletion.differs) {
       expect(t.anki.editsLog).toBe(false);
       expect([...deletion.differs, ...reset.differs]).toEqual(
-        ['New ids', '2 reviews twice', 'keeps a row'].map((text) => expect.stringContaining(text)),
+        ['New ids', 'old rows of 2 reviews', 'keeps a row'].map((text) =>
+          expect.stringContaining(text),
+        ),
       );
     } else {
       expect([

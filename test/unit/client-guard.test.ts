@@ -22,10 +22,18 @@ it.each([
 ])('with read-only=%s, only actions of %j reach Anki', async (mode, effects) => {
   const { client, proxy } = await clientBehindProxy(mode);
   const names = Object.keys(ACTIONS);
+  const sent: string[] = [];
+  proxy.fault = ({ actions, forward }) => {
+    // A change to no notes only makes Anki's windows reload.
+    sent.push(
+      ...actions.filter(({ params }) => params?.notes?.length !== 0).map(({ action }) => action),
+    );
+    return forward();
+  };
 
   await Promise.allSettled(names.map((name) => client.call(name as 'version')));
 
-  expect(proxy.requests.flat().sort()).toEqual(
+  expect(sent.sort()).toEqual(
     names.filter((name) => effects.includes(ACTIONS[name].effect)).sort(),
   );
 });

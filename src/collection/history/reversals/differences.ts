@@ -52,7 +52,7 @@ export class Differences {
       renumbered.length > 0 &&
         `New ids, since ${cause}: ${counted(renumbered.length, 'card')}, and any restored notes of theirs.`,
       reviews > 0 &&
-        `Anki's log has ${counted(reviews, 'review')} twice. Its statistics count both only for the whole collection, and not for a deck.`,
+        `Anki's log also keeps the old rows of ${counted(reviews, 'review')}. Its statistics count those again for the whole collection, but not for a deck.`,
       withoutGuid > 0 &&
         `New guids, so a shared deck's updates will not find them: ${counted(withoutGuid, 'note')}.`,
     ];
