@@ -272,6 +272,8 @@ export class TestAnki {
     const media = files.map((filename, index) => [filename, contents[index]]);
     // The labels of the buttons are worked out anew each time, with some chance in them.
     const steady = cardInfos.map((card) => ({ ...card, nextReviews: null }));
+    // AnkiConnect sets this key, which Anki no longer uses, whenever it is asked about a new note.
+    for (const noteType of noteTypes) delete noteType.did;
     return { decks, notes, cards: steady, reviews, noteTypes, tags, media };
   }
 }
