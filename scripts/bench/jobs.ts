@@ -99,7 +99,8 @@ export const JOBS: Job[] = [
         else for (const note of notes) await call('updateNoteFields', { note });
       };
     },
-    cleanUp,
+    // Another server has edited the notes, so deleting them would be a conflict.
+    cleanUp: (help) => help('undoChange', { force: true }),
   },
   {
     name: '50 reads at once',
