@@ -9,6 +9,7 @@ import type { Report } from './write/report';
 import { WriteRoad } from './write/write-road';
 
 const MAX_TEXTS = 50_000;
+const SHORT_TEXT = 80;
 /** Of one call's changes, so that a large file does not displace all that is known. */
 const MAX_WRITTEN = 10_000;
 /** How much text one conflict, and all conflicts of one call, can quote and still fit in a result. */
@@ -174,6 +175,8 @@ function keyOf(owner: string, name: string): string {
   return [client?.session ?? client?.name, owner, name].join('\n');
 }
 
+/** A short text stands for itself, which spares a large import thousands of hashes. */
 function digestOf(text: string): string {
-  return keyFor(asStored(text));
+  const stored = asStored(text);
+  return stored.length > SHORT_TEXT ? keyFor(stored) : `=${stored}`;
 }

@@ -59,6 +59,8 @@ export const NOTE_ACTIONS = {
     'write',
     z.array(z.object({ notes: idPairs, cards: idPairs }).nullable()),
   ),
+  /** The cards of each note. */
+  'engine.getCardIds': takes<{ noteIds: number[] }>()('read', z.array(ids)),
   /** The cards that would come back under new ids. */
   'engine.findSyncedDeletions': takes<{ cardIds: number[] }>()('read', ids),
   /** For each note, why it was refused. */

@@ -57,6 +57,16 @@ def _duplicates(col: Collection, requests: list[AddNoteRequest], notes: list[New
     return refused
 
 
+@method("engine.getCardIds", "read")
+def get_card_ids(session: Session, noteIds: list[NoteId]) -> list[list[int]]:
+    cards = defaultdict(list)
+    for note_id, card_id in database(session.col).all(
+        f"select nid, id from cards where nid in {ids2str(noteIds)} order by ord"
+    ):
+        cards[note_id].append(card_id)
+    return [cards[note_id] for note_id in noteIds]
+
+
 @method("engine.updateNotes", "write")
 def update_notes(session: Session, notes: list[FieldsEdit]) -> list[str | None]:
     """Gives, for each note, why it was refused."""

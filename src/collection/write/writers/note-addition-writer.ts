@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { NewNote } from '@/anki/actions/notes';
+import { Capabilities } from '@/anki/capabilities';
 import { AnkiClient } from '@/anki/client';
 import { LostReply } from '@/anki/errors';
 import type { NoteType } from '@/anki/replies';
@@ -31,6 +32,7 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
 
   constructor(
     protected readonly anki: AnkiClient,
+    protected readonly capabilities: Capabilities,
     private readonly notes: NoteReader,
     private readonly cards: CardReader,
     private readonly decks: DeckReader,
@@ -98,7 +100,7 @@ export class NoteAdditionWriter implements Writer<NoteAddition> {
   }
 
   /** Some AnkiConnect releases ignore the deck. A template's own deck override is left to stand. */
-  protected async moveStrays(noteIds: number[], { type, deck }: Sent): Promise<void> {
+  private async moveStrays(noteIds: number[], { type, deck }: Sent): Promise<void> {
     const exempt = type.templates.flatMap((t, ord) => (t.overridesDeck ? `-card:${ord + 1}` : []));
     if (noteIds.length === 0 || exempt.length === type.templates.length) return;
 
@@ -128,8 +130,26 @@ export class BulkAdditionWriter extends NoteAdditionWriter {
     });
   }
 
-  /** The engine puts each card in its deck. */
-  protected override async moveStrays(): Promise<void> {}
+  /** The engine stores the text and the deck as sent, so a note that it has confirmed needs only its cards read. */
+  override async readBack(
+    changes: NoteAddition[],
+    pending: Promise<Reply[]>,
+    earlier: Reply[],
+  ): Promise<(Seen<NoteAddition> | undefined)[]> {
+    const replies = await pending;
+    if (
+      replies.some((reply) => reply instanceof LostReply) ||
+      !(await this.capabilities.has('engine.getCardIds'))
+    )
+      return super.readBack(changes, pending, earlier);
+    const noteIds = replies.map((reply) =>
+      reply instanceof Failure ? 0 : (reply.result as number),
+    );
+    const cards = await this.anki.call('engine.getCardIds', { noteIds });
+    return noteIds.map((noteId, index) =>
+      cards[index]?.length ? { noteId, cardIds: cards[index] } : undefined,
+    );
+  }
 }
 
 function noteFor({ after: { deck, noteType, ...text }, uniqueIn }: NoteAddition): NewNote {
