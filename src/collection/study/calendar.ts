@@ -6,7 +6,14 @@ import type { CardInfo } from '@/anki/replies';
 import { spread } from '@/core/lists';
 import { CardReader } from '../cards/card-reader';
 import { AnkiDay, dayEndingAt, DEFAULT_ROLLOVER_HOUR, HOUR_MS } from './anki-day';
-import { explains, fallOn, LIKELY_HOURS, type Probe, probesOf } from './classic/rollover';
+import {
+  explains,
+  fallOn,
+  LIKELY_HOURS,
+  nearestToRollover,
+  type Probe,
+  probesOf,
+} from './classic/rollover';
 
 const KEPT_MS = HOUR_MS;
 const SAMPLED_CARDS = 100;
@@ -81,15 +88,15 @@ export class Calendar {
       this.queryOnDayNumber(sample),
     ]);
     const probes = probesOf(logs);
-    const check = (): Promise<[boolean[], unknown]> =>
+    const look = (asked: Probe[]): Promise<[boolean[], unknown]> =>
       Promise.all([
-        this.ask(probes),
+        this.ask(asked),
         dayNumberQuery ? this.cards.find(dayNumberQuery) : this.datesWithReviews(),
       ]);
-    const answers = await check();
+    const [replies, dayMark] = await look(probes);
 
     let hours = [hints.lastHour ?? DEFAULT_ROLLOVER_HOUR, ...LIKELY_HOURS].filter((hour) =>
-      explains(dayEndingAt(hour), probes, answers[0]),
+      explains(dayEndingAt(hour), probes, replies),
     );
     // Searches cannot tell a rollover late in the evening from one after midnight. The dates can.
     const isOpen = new Set(hours.map((hour) => dayEndingAt(hour).date)).size > 1;
@@ -101,7 +108,10 @@ export class Calendar {
     const [hour = DEFAULT_ROLLOVER_HOUR] = hours;
     const day = dayEndingAt(hour);
     const until = Math.min(day.endsAt, Date.now() + KEPT_MS);
-    this.inferred = { day, hour, until, check, answers };
+    // Each probe reads a whole day of the log, so only a few are repeated.
+    const watched = nearestToRollover(probes, day);
+    const answers = [watched.map((probe) => replies[probes.indexOf(probe)]), dayMark];
+    this.inferred = { day, hour, until, check: () => look(watched), answers };
     return day;
   }
 

@@ -1,6 +1,6 @@
 // AnkiConnect does not tell the hour at which Anki's day ends, but its searches count days by it.
 import type { Review } from '@/anki/replies';
-import { type AnkiDay, dayEndingAt, DEFAULT_ROLLOVER_HOUR, HOUR_MS } from '../anki-day';
+import { type AnkiDay, DAY_MS, dayEndingAt, DEFAULT_ROLLOVER_HOUR, HOUR_MS } from '../anki-day';
 
 /** All hours, the nearest to Anki's default first. */
 export const LIKELY_HOURS = Array.from({ length: 24 }, (_, i) => {
@@ -11,6 +11,8 @@ export const LIKELY_HOURS = Array.from({ length: 24 }, (_, i) => {
 /** A question for Anki: was this card rated `daysAgo` days ago? */
 export interface Probe {
   cardId: number;
+  /** Of the rating that it asks about. */
+  time: number;
   /** Of all the card's ratings. */
   times: number[];
   daysAgo: number;
@@ -28,10 +30,17 @@ export function probesOf(logs: Map<number, Review[]>): Probe[] {
       // A second review of the card around that day would blur the answer.
       const alone = times.every((t) => t === time || Math.abs(usual.daysSince(t) - daysAgo) > 1);
       if (daysAgo >= 0 && (alone || !byHour.has(hour)))
-        byHour.set(hour, { cardId, times, daysAgo });
+        byHour.set(hour, { cardId, time, times, daysAgo });
     }
   }
   return [...byHour.values()];
+}
+
+/** The probes just before and just after the rollover, whose answers are the first to change if it moves. */
+export function nearestToRollover(probes: Probe[], day: AnkiDay): Probe[] {
+  const beforeEnd = ({ time }: Probe): number => (day.endsAt - 1 - time) % DAY_MS;
+  const sorted = probes.toSorted((a, b) => beforeEnd(a) - beforeEnd(b));
+  return sorted.filter((_, index) => index < 2 || index >= sorted.length - 2);
 }
 
 /** Whether Anki would have given these answers to the probes, if today were `day`. */
