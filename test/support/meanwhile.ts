@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { ACTIONS } from '@/anki/actions';
 import type { TestAnki } from './anki';
 import { connect } from './client';
@@ -15,8 +16,10 @@ export const writes = ({ actions }: Exchange) =>
 export async function interruptible(anki: TestAnki, variables = {}) {
   const [proxy, home] = [await Proxy.before(anki.url), scratchHome()];
   const client = await connect({ ANKI_CONNECT_URL: proxy.url, ANKI_MCP_HOME: home, ...variables });
+  const journal = join(home, 'journal');
+  mkdirSync(journal, { mode: 0o700 });
   const entries = () =>
-    readdirSync(home, { recursive: true }).filter((path) => `${path}`.endsWith('entry.jsonl'))
+    readdirSync(journal, { recursive: true }).filter((path) => `${path}`.endsWith('entry.jsonl'))
       .length;
 
   /** Acts once, in the next call. A plan is in the journal before anything of it is sent. */
