@@ -13,12 +13,21 @@ import { type Guard, type Interference, overwriting } from './guard';
 abstract class NoteGuard {
   constructor(
     private readonly anki: AnkiClient,
-    protected readonly cards: CardReader,
+    private readonly cards: CardReader,
   ) {}
 
   /** In one request, however many there are. */
   protected read(changes: { noteId: number }[]): Promise<(NoteInfo | undefined)[]> {
     return this.anki.call('notesInfo', { notes: notesOf(changes) });
+  }
+
+  protected readWithReviews(
+    changes: (Removal | TypeChange)[],
+  ): Promise<[(NoteInfo | undefined)[], (cardId: number) => Review[]]> {
+    return Promise.all([
+      this.read(changes),
+      this.cards.reviews(changes.flatMap(({ before }) => cardsOf(before.cards))),
+    ]);
   }
 }
 
@@ -73,10 +82,7 @@ export class RemovalGuard extends NoteGuard implements Guard<Removal> {
   readonly canPutBack = true;
 
   async check(changes: Removal[]): Promise<(Interference<Removal> | undefined)[]> {
-    const [notes, logOf] = await Promise.all([
-      this.read(changes),
-      this.cards.reviews(changes.flatMap(({ before }) => cardsOf(before.cards))),
-    ]);
+    const [notes, logOf] = await this.readWithReviews(changes);
     return changes.map((change, index) => {
       const { kind, noteId, before } = change;
       const note = notes[index];
@@ -96,10 +102,7 @@ export class TypeChangeGuard extends NoteGuard implements Guard<TypeChange> {
   readonly canPutBack = false;
 
   async check(changes: TypeChange[]): Promise<(Interference<TypeChange> | undefined)[]> {
-    const [notes, logOf] = await Promise.all([
-      this.read(changes),
-      this.cards.reviews(changes.flatMap(({ before }) => cardsOf(before.cards))),
-    ]);
+    const [notes, logOf] = await this.readWithReviews(changes);
     return changes.map((change, index) => {
       const note = notes[index];
       if (!note) return gone(change.noteId);
