@@ -37,7 +37,7 @@ class _Content(TypedDict):
 class NewNote(_Content, total=False):
     tags: list[str] | None
     options: Options
-    guid: str  # Ours, for a note that comes back. AnkiConnect ignores it.
+    guid: str  # Ours, for an imported row that has one. AnkiConnect ignores it.
 
 
 _check_new_note = checker(NewNote)
