@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import js from '@eslint/js';
 import { createTypeScriptImportResolver } from 'eslint-import-resolver-typescript';
 import { importX } from 'eslint-plugin-import-x';
@@ -5,30 +7,64 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** From the top down. Code may import from the rows below its own, and from no other. */
-const LAYERS = [
-  ['main-stdio.ts', 'main-http.ts', 'main-tunnel.ts', 'views'],
-  ['cli'],
-  ['bootstrap.ts'],
-  ['app.module.ts', 'relay'],
-  ['http', 'tunnel'],
-  ['auth'],
-  ['mcp'],
-  ['collection'],
-  ['anki', 'content'],
-  ['config'],
-  ['core'],
-];
+/**
+ * The parts of each folder, from the top down. A part may import from the rows below its own, and from no
+ * other, so folders form no cycle. A folder that is not listed yet counts as being above the others.
+ */
+const LAYERS = {
+  src: [
+    ['main-stdio.ts', 'main-http.ts', 'main-tunnel.ts', 'views'],
+    ['cli'],
+    ['bootstrap.ts'],
+    ['app.module.ts'],
+    ['remote'],
+    ['mcp'],
+    ['features'],
+    ['changes'],
+    ['anki'],
+    ['text'],
+    ['config'],
+    ['core'],
+  ],
+  'src/remote': [['relay'], ['http', 'tunnel'], ['auth']],
+  'src/mcp': [['primitives'], ['kit', 'transports']],
+  'src/features': [
+    ['transfer', 'window', 'vocabulary', 'occlusion', 'merging', 'audit', 'planning'],
+    ['note-types', 'study'],
+    ['notes', 'stats'],
+    ['cards', 'deck-options', 'matching'],
+    ['decks', 'media', 'tags'],
+    ['documents'],
+    ['files', 'selection', 'sync', 'pictures', 'rendering'],
+    ['schemas'],
+  ],
+  'src/anki': [
+    ['classic', 'engine'],
+    ['packages'],
+    ['ports', 'addon', 'api'],
+    ['backends'],
+    ['client'],
+  ],
+  'src/text': [['note-files'], ['markup']],
+};
 
-const zones = LAYERS.flatMap((row, depth) =>
-  row.map((name) => ({
-    target: `src/${name}`,
-    from: LAYERS.slice(0, depth + 1)
-      .flat()
-      .filter((other) => other !== name)
-      .map((other) => `src/${other}`),
-  })),
-);
+const zones = Object.entries(LAYERS).flatMap(([folder, listed]) => {
+  const others = readdirSync(join(import.meta.dirname, folder), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !listed.flat().includes(entry.name))
+    .map(({ name }) => name);
+  const rows = [others, ...listed].map((row) => row.map((name) => `${folder}/${name}`));
+  return rows
+    .flatMap((row, depth) =>
+      row.map((target) => ({
+        target,
+        from: rows
+          .slice(0, depth + 1)
+          .flat()
+          .filter((other) => other !== target),
+      })),
+    )
+    .filter(({ from }) => from.length > 0);
+});
 
 export default defineConfig(
   { ignores: ['dist', 'dev', 'coverage', '.cache', 'engine'] },
@@ -59,6 +95,26 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     ignores: ['src/config/**'],
     rules: { 'no-restricted-properties': ['error', { object: 'process', property: 'env' }] },
+  },
+  {
+    files: ['src/{features,changes}/**/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^@/anki/(classic|engine|backends|client/(backend|capabilities))',
+              message: 'Ask a port, which knows the backend.',
+            },
+          ],
+        },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'Literal[value=/^engine[.]/]', message: 'Only the ports call the engine.' },
+      ],
+    },
   },
   {
     files: ['src/views/**/*.{ts,tsx}'],

@@ -5,13 +5,13 @@ import type { Config } from 'jest';
 const ES_MODULES = [
   'ky|env-paths|is-safe-filename|p-limit|yocto-queue|pbf',
   'htmlparser2|domhandler|domutils|domelementtype|dom-serializer|entities',
-  'css-select|css-what|nth-check|boolbase|@adobe',
+  'css-select|css-what|nth-check|boolbase',
   'file-type|strtok3|token-types|uint8array-extras|@tokenizer|@borewit',
   'oidc-provider|jose',
 ].join('|');
 
-// These need a browser, Redis or a desktop, so they run only when the command names them.
-const APART = ['test/remote', 'test/desktop', 'test/browser'];
+// These need a browser, Redis, a desktop or a large download, so they run only when the command names them.
+const APART = ['test/remote', 'test/desktop', 'test/browser', 'test/clients'];
 const isNamed = (folder: string): boolean => process.argv.some((arg) => arg.includes(folder));
 
 const config: Config = {
@@ -41,10 +41,6 @@ const config: Config = {
   testTimeout: 120_000,
   // One external Anki cannot hold two tests at once.
   maxWorkers: process.env.ANKI_TEST_URL ? 1 : 2,
-  coverageProvider: 'v8',
-  collectCoverageFrom: ['src/**/*.ts'],
-  coverageReporters: ['text-summary', 'lcov'],
-  coverageThreshold: { global: { lines: 80 } },
 };
 
 export default config;

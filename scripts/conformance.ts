@@ -1,13 +1,11 @@
 // Runs the scenarios of the official MCP conformance suite that need no fixture tools.
 import { spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '@/core/package';
-import { addressOf, npm, PROGRAM, stop } from './support/programs';
+import { addressOf, installApart, PROGRAM, stop } from './support/programs';
 import { scratchHome } from './support/scratch';
 
 /** It needs Node 22, so it is no dependency of a project that runs on 20. */
 const SUITE = '@modelcontextprotocol/conformance@0.2.0-alpha.12';
-const SUITE_FOLDER = join(PACKAGE_ROOT, '.cache', 'conformance');
 
 const BOTH_ERAS = [
   'completion-complete',
@@ -23,10 +21,8 @@ const SCENARIOS = {
 };
 
 async function main(node = process.execPath): Promise<void> {
-  npm(PACKAGE_ROOT, 'install', '--prefix', SUITE_FOLDER, SUITE);
   const suite = join(
-    SUITE_FOLDER,
-    'node_modules',
+    installApart('conformance', SUITE),
     '@modelcontextprotocol/conformance/dist/index.js',
   );
   const home = scratchHome();

@@ -1,7 +1,7 @@
 // Runs ruff and mypy on the engine, from a private environment with their pinned versions.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { ENGINE_FOLDER, ensurePython } from '@/anki/engine/python';
+import { ENGINE_FOLDER, ensurePython } from '@/anki/backends/python';
 import { PACKAGE_ROOT } from '@/core/package';
 
 const CHECKS = [['ruff', 'check'], ['ruff', 'format', '--check'], ['mypy']];

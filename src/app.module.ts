@@ -1,33 +1,24 @@
 import { type DynamicModule, Module } from '@nestjs/common';
+import type { McpTransport } from '@rekog/mcp-nest';
 import type { Config } from '@/config/config';
-import type { Listener } from '@/http/listener';
+import type { Listener } from '@/remote/http/listener';
 import { McpModule } from '@/mcp/mcp.module';
-import { StdioTransport } from '@/mcp/transports/stdio.transport';
 
 @Module({})
 export class AppModule {
-  static forStdio(config: Config): DynamicModule {
-    const transport = new StdioTransport();
-    return {
-      module: AppModule,
-      imports: [McpModule.over(config, transport)],
-      providers: [{ provide: StdioTransport, useValue: transport }],
-    };
+  /** The commands `call`, `doctor` and `sync` pass a `ShellTransport`. */
+  static forStdio(config: Config, transport: McpTransport): DynamicModule {
+    return { module: AppModule, imports: [McpModule.over(config, transport)] };
   }
 
-  /** It loads the HTTP code itself, which a start over stdio should not pay for. */
+  /** The HTTP code is loaded here, to keep a start over stdio fast. */
   static async forHttp(config: Config, listener: Listener): Promise<DynamicModule> {
-    const { HttpModule } = await import('./http/http.module.js');
+    const { HttpModule } = await import('@/remote/http/http.module.js');
     return { module: AppModule, imports: [HttpModule.serving(config, listener)] };
   }
 
   static async forTunnel(config: Config): Promise<DynamicModule> {
-    const { TunnelModule } = await import('./tunnel/tunnel.module.js');
+    const { TunnelModule } = await import('@/remote/tunnel/tunnel.module.js');
     return { module: AppModule, imports: [TunnelModule.serving(config)] };
-  }
-
-  /** The tools with no transport, for calling them from a shell. */
-  static forShell(config: Config): DynamicModule {
-    return { module: AppModule, imports: [McpModule.over(config)] };
   }
 }

@@ -3,24 +3,22 @@ import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { AsyncMicroserviceOptions } from '@nestjs/microservices';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import { MCP_STRATEGY, type McpStrategy } from '@rekog/mcp-nest';
+import { MCP_STRATEGY, type McpStrategy, type McpTransport } from '@rekog/mcp-nest';
 import { AppModule } from '@/app.module';
 import type { Config } from '@/config/config';
 import { checkExposure } from '@/config/exposure';
 import { nestLogger } from '@/core/log';
-import { StdioTransport } from '@/mcp/transports/stdio.transport';
 
 const NEST_OPTIONS = { logger: nestLogger, abortOnError: false };
 
-/** `ended` settles when the client has gone. */
-export async function serveStdio(
+export function serveStdio(
   config: Config,
-): Promise<{ app: INestApplicationContext; ended: Promise<void> }> {
-  const app = await startMicroservice(AppModule.forStdio(config));
-  return { app, ended: app.get(StdioTransport).ended };
+  transport: McpTransport,
+): Promise<INestApplicationContext> {
+  return startMicroservice(AppModule.forStdio(config, transport));
 }
 
-/** The app's `Tunnel` then makes the link. */
+/** This does not connect to the relay: the app's `Tunnel` does. */
 export async function serveTunnel(config: Config): Promise<INestApplicationContext> {
   return startMicroservice(await AppModule.forTunnel(config));
 }
@@ -31,7 +29,7 @@ export async function serveHttp(
   expose?: (url: string) => Promise<string>,
 ): Promise<{ app: INestApplicationContext; url: string; publicUrl?: string }> {
   checkExposure(given);
-  const listener = await (await import('./http/listener.js')).Listener.open(given);
+  const listener = await (await import('@/remote/http/listener.js')).Listener.open(given);
   try {
     const config = { ...given, publicUrl: (await expose?.(listener.url)) ?? given.publicUrl };
     const app = await NestFactory.create<NestExpressApplication>(
@@ -48,10 +46,6 @@ export async function serveHttp(
     listener.close();
     throw error;
   }
-}
-
-export function openForShell(config: Config): Promise<INestApplicationContext> {
-  return NestFactory.createApplicationContext(AppModule.forShell(config), NEST_OPTIONS);
 }
 
 async function startMicroservice(module: DynamicModule): Promise<INestApplicationContext> {

@@ -22,7 +22,7 @@ class UnsupportedError(EngineError):
 
 
 class CrashError(EngineError):
-    """Stands for a panic in Anki's library, whose own class is no `Exception` and cannot be imported."""
+    """Stands for a panic in Anki's library."""
 
     def __init__(self, panic: BaseException) -> None:
         super().__init__(f"engine crashed: {panic}")

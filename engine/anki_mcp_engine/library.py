@@ -1,6 +1,8 @@
 """Typed access to the parts of Anki's library that may be absent or that find nothing quietly."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from anki.cards import Card, CardId
@@ -14,6 +16,9 @@ from anki.scheduler.v3 import Scheduler
 from anki.utils import ids2str
 
 from .errors import CollectionUnavailableError, EngineError, MissingError
+
+DAY_SECONDS = 24 * 60 * 60
+FIRST_TIMESTAMP = 1_000_000_000  # Anki's own way to tell seconds from days in `due`.
 
 
 def database(col: Collection) -> DBProxy:
@@ -33,6 +38,14 @@ def column_by_id(col: Collection, table: str, column: str, ids: Iterable[int]) -
     """One query for any number of rows. Unknown ids are left out."""
     rows = database(col).all(f"select id, {column} from {table} where id in {ids2str(ids)}")
     return {row[0]: row[1] for row in rows}
+
+
+def card_ids_by_note(col: Collection, note_ids: Iterable[int]) -> dict[int, list[CardId]]:
+    cards = defaultdict(list)
+    query = f"select nid, id from cards where nid in {ids2str(note_ids)} order by nid, ord"
+    for note_id, card_id in database(col).all(query):
+        cards[note_id].append(card_id)
+    return cards
 
 
 def find_card(col: Collection, card_id: CardId) -> Card | None:
@@ -64,10 +77,9 @@ def require_deck(col: Collection, name: str) -> DeckId:
     return deck_id
 
 
-def reviews_today(col: Collection) -> int:
-    """Counts log rows since Anki's day began, manual reschedules included."""
-    day_start = col.sched.day_cutoff - 24 * 60 * 60
-    return int(database(col).scalar("select count() from revlog where id > ?", day_start * 1000))
+def today(col: Collection) -> date:
+    """The date of Anki's present day, which ends at the rollover hour."""
+    return datetime.fromtimestamp(col.sched.day_cutoff).astimezone().date() - timedelta(days=1)
 
 
 def forget_redo(col: Collection) -> None:

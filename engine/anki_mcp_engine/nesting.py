@@ -12,15 +12,16 @@ _CLOZE = re.compile(r"(?P<open>\{\{c[\d,]+::)|(?P<close>\}\})")
 
 
 def refuse_deep_nesting(value: object, name: str) -> None:
-    """Looks at every text in a parameter. By custom, a search goes by the name `query`."""
-    if isinstance(value, dict):
+    """Looks at every text in a parameter. Searches are those named `query` or `queries`."""
+    if type(value) is dict:
         for key, member in value.items():
-            refuse_deep_nesting(member, key)
-    elif isinstance(value, list):
+            if type(member) is not str or len(member) > _MAX_DEPTH:  # Most are short, and a call is slow.
+                refuse_deep_nesting(member, key)
+    elif type(value) is list:
         for item in value:
             refuse_deep_nesting(item, name)
-    elif isinstance(value, str) and len(value) > _MAX_DEPTH:
-        languages = (_SEARCH, _TEMPLATE, _CLOZE) if name == "query" else (_TEMPLATE, _CLOZE)
+    elif type(value) is str and len(value) > _MAX_DEPTH:
+        languages = (_SEARCH, _TEMPLATE, _CLOZE) if name in ("query", "queries") else (_TEMPLATE, _CLOZE)
         if any(_is_too_deep(value, brackets) for brackets in languages):
             raise InvalidParamsError(f"{name} is nested more than {_MAX_DEPTH} levels deep")
 

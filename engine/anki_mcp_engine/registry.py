@@ -37,7 +37,7 @@ class Operation:
         """Its entry in the schema of API v1. Actions and `engine.*` methods have none."""
         self._effect = effect
         self.writes = effect != "read"
-        self.lack = _lack_of(needs)
+        self.unavailable_reason = _unavailable_reason(needs)
         parameters = dict(inspect.signature(handler).parameters)
         self.needs_collection = parameters.pop("session", None) is not None
         self.signature = inspect.Signature(list(parameters.values()))
@@ -62,7 +62,7 @@ class Operation:
         except AttributeError as error:
             if not _belongs_to_anki(error.obj):
                 raise
-            self.lack = f"this Anki lacks {error.name}"
+            self.unavailable_reason = f"this Anki lacks {error.name}"
             raise UnsupportedError from error
 
     def _run(self, session: Session | None, params: dict[str, Any]) -> Any:
@@ -96,7 +96,7 @@ def method(
     """Serves a function as a v1 method.
 
     A call that Anki lacks is found at first use. Naming it in `needs`, as `module:Class.call`, finds it
-    at the start, so that a client can take another way.
+    at the start, so that `api.describe` lists the method as unavailable.
 
     Any method but ours, `engine.*`, is published: its signature as a schema, and its docstring as the
     summary. `listed` gives the `effect` or `completion` that upstream has for it, if that is not the usual.
@@ -112,7 +112,7 @@ def method(
 
 
 def find(operations: dict[str, Operation], name: str) -> Operation:
-    if name not in operations or operations[name].lack:
+    if name not in operations or operations[name].unavailable_reason:
         raise UnsupportedError
     return operations[name]
 
@@ -126,7 +126,7 @@ def register_modules(package: str) -> None:
             logging.getLogger(__name__).warning("%s is left out: %s", module.name, error)
 
 
-def _lack_of(call: str | None) -> str | None:
+def _unavailable_reason(call: str | None) -> str | None:
     try:
         if call:
             pkgutil.resolve_name(call)

@@ -55,7 +55,7 @@ def checker(shape: Any, closed: bool = False) -> Check:
         return lambda value, name: None if type(value) is float else _expect(int, value, name)
     if shape not in JSON_TYPES:
         raise TypeError(f"{shape} has no JSON form")
-    return lambda value, name: _expect(shape, value, name)
+    return lambda value, name: None if type(value) is shape else _expect(shape, value, name)
 
 
 def _expect(kind: type, value: Any, name: str) -> None:
@@ -108,6 +108,7 @@ def _mapping(check_item: Check) -> Check:
 def _record(shape: Any, closed: bool) -> Check:
     hints = get_type_hints(shape, include_extras=True)
     members = {key: checker(member, closed) for key, member in hints.items()}
+    required = shape.__required_keys__
 
     def check(value: Any, name: str) -> None:
         _expect(dict, value, name)
@@ -116,7 +117,7 @@ def _record(shape: Any, closed: bool) -> Check:
         for key, check_member in members.items():
             if key in value:
                 check_member(value[key], f"{name}.{key}")
-            elif key in shape.__required_keys__:
+            elif key in required:
                 raise MissingMemberError(repr(key))
 
     return check

@@ -1,9 +1,16 @@
 import type { CallTool } from '../support/client';
+import { AUDIT_JOBS } from './audit-jobs';
+import { CARD_JOBS } from './card-jobs';
+import { DOCUMENT_JOBS } from './document-jobs';
+import { FOLDER_JOBS } from './folder-jobs';
+import { MATCH_JOBS } from './match-jobs';
+import { OCCLUSION_JOBS } from './occlusion-jobs';
+import { PLANNING_JOBS } from './planning-jobs';
 
 interface Servers {
-  /** The one that is timed. */
+  /** Calls the server that is timed. */
   call: CallTool;
-  /** Ours, for what is not timed. */
+  /** Calls our server, for work that is not timed. */
   help: CallTool;
   isOurs: boolean;
 }
@@ -14,8 +21,12 @@ export interface Job {
   chunks?: string[];
   /** The other server has no such tool. */
   oursAlone?: boolean;
+  /** The same work in `engine/tools/library_jobs.py`, if Anki's library has a way to do it. */
+  inLibrary?: string;
   /** At most this many, for a job that takes long. */
   runs?: number;
+  /** It takes only a few of AnkiConnect's polls. */
+  isShort?: boolean;
   /** Untimed. Gives the work to time. */
   prepare(servers: Servers): Promise<() => Promise<unknown>>;
   cleanUp?(help: CallTool): Promise<unknown>;
@@ -44,10 +55,16 @@ async function someNotes(help: CallTool, query: string, limit: number): Promise<
 }
 
 export const JOBS: Job[] = [
-  oneCall('Deck list with counts', 'listDecks', { includeStats: true }),
-  oneCall('Search', 'findNotes', { query: 'is:review' }),
+  oneCall(
+    'Deck list with counts',
+    'listDecks',
+    { includeStats: true },
+    { inLibrary: 'deck_list', isShort: true },
+  ),
+  oneCall('Search', 'findNotes', { query: 'is:review' }, { inLibrary: 'search', isShort: true }),
   {
     name: 'Deck statistics',
+    inLibrary: 'deck_statistics',
     async prepare({ call, help }) {
       type Listed = { decks: { name: string; stats: { total_cards: number } }[] };
       const { decks } = await help<Listed>('listDecks', { includeStats: true });
@@ -55,12 +72,24 @@ export const JOBS: Job[] = [
       return () => call('deckStats', { deck: largest?.name });
     },
   },
-  oneCall('Collection statistics', 'collection_stats'),
-  oneCall('30 days of reviews', 'review_stats', { start_date: daysAgo(29) }),
+  oneCall('Collection statistics', 'collection_stats', {}, { inLibrary: 'collection_statistics' }),
+  oneCall(
+    '30 days of reviews',
+    'review_stats',
+    { start_date: daysAgo(29) },
+    { inLibrary: 'reviews' },
+  ),
   oneCall('Study report', 'studyReport', {}, { oursAlone: true }),
-  oneCall("A quiz's first card", 'get_due_cards', { limit: 1 }, { runs: 3 }),
+  oneCall(
+    "A quiz's first card",
+    'get_due_cards',
+    { limit: 1 },
+    { inLibrary: 'first_card', isShort: true },
+  ),
   {
     name: 'A later card: show, reveal, rate',
+    inLibrary: 'later_card',
+    isShort: true,
     async prepare({ call, help, isOurs }) {
       const due = await (isOurs ? call : help)<{ cards: { cardId: number }[] }>('get_due_cards', {
         limit: 1,
@@ -76,6 +105,7 @@ export const JOBS: Job[] = [
   },
   {
     name: 'Add 100 notes',
+    inLibrary: 'add_notes',
     chunks: ADDING,
     async prepare({ call, help }) {
       await help('createDeck', { deckName: DECK });
@@ -87,6 +117,7 @@ export const JOBS: Job[] = [
   },
   {
     name: 'Edit 100 notes',
+    inLibrary: 'edit_notes',
     chunks: ['"updateNoteFields"', 'engine.updateNotes'],
     async prepare({ call, help, isOurs }) {
       await help('addNotes', { ...TARGET, createDeck: true, notes: newNotes(100) });
@@ -104,6 +135,7 @@ export const JOBS: Job[] = [
   },
   {
     name: '50 reads at once',
+    inLibrary: 'read_notes',
     async prepare({ call, help }) {
       const ids = await someNotes(help, 'is:review', 50);
       return () => Promise.all(ids.map((id) => call('notesInfo', { notes: [id] })));
@@ -120,6 +152,13 @@ export const JOBS: Job[] = [
         .map((i) => `imported question ${i},answer ${i}`)
         .join('\n'),
     },
-    { oursAlone: true, runs: 1, chunks: ADDING, cleanUp },
+    { oursAlone: true, runs: 1, inLibrary: 'import_rows', chunks: ADDING, cleanUp },
   ),
+  ...CARD_JOBS,
+  ...DOCUMENT_JOBS,
+  ...AUDIT_JOBS,
+  ...FOLDER_JOBS,
+  ...OCCLUSION_JOBS,
+  ...PLANNING_JOBS,
+  ...MATCH_JOBS,
 ];

@@ -1,7 +1,7 @@
-import { hashPassphrase, newPassphrase } from '@/auth/passphrase';
+import { hashPassphrase, newPassphrase } from '@/remote/auth/passphrase';
 import { loadConfig } from '@/config/config';
-import { startRelay } from '@/relay/relay';
-import { Link } from '@/tunnel/link';
+import { startRelay } from '@/remote/relay/relay';
+import { Link } from '@/remote/tunnel/link';
 
 export interface User {
   address: string;

@@ -3,9 +3,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { startEngine } from '@/anki/engine/engine-process';
+import { startEngine } from '@/anki/backends/engine-process';
 import { loadConfig } from '@/config/config';
-import { CredentialsFile } from '@/tunnel/credentials';
+import { CredentialsFile } from '@/remote/tunnel/credentials';
 import { overHttp } from '../support/client';
 import { addressOf, megabytesOf, PROGRAM, stop } from '../support/programs';
 import { scratchHome } from '../support/scratch';
@@ -47,7 +47,7 @@ async function caller(url: string, pin?: string, token = ''): Promise<() => Prom
   };
 }
 
-/** The two ways take turns, so that both meet the same noise. */
+/** The two routes take turns, so that machine load affects both alike. */
 async function compare(directUrl: string, user: User): Promise<void> {
   printHead('Calls', 'Direct ms', 'Relayed ms', 'Added ms');
   for (const [name, pin, calls, pause] of [

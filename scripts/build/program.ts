@@ -1,12 +1,16 @@
+import { readFileSync } from 'node:fs';
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { transformFile } from '@swc/core';
+import { transform } from '@swc/core';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { PACKAGE_ROOT } from '@/core/package';
-import { DECLARATIONS, listingsOf } from '@/mcp/catalog';
+import { DECLARATIONS } from '@/mcp/catalog';
+import { listingOf } from '@/mcp/kit/schemas';
 
-/** Only remote access loads these, and some are native or read files of their own. */
-const REMOTE_ONLY = ['oidc-provider', 'libsql', 'ioredis', 'ws', 'open'];
+/** `dependencies` holds what is installed instead of bundled: packages that only remote access loads. */
+const { dependencies: INSTALLED } = JSON.parse(
+  readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'),
+) as { dependencies: Record<string, string> };
 
 /** Nest asks for these in case they are installed. */
 const UNUSED_BY_NEST = [
@@ -16,46 +20,38 @@ const UNUSED_BY_NEST = [
 
 /** Listing the tools needs none of these. */
 const LOADED_ON_FIRST_USE = [
-  ...['ky', 'htmlparser2', 'domhandler', 'entities', 'css-select', '@adobe/css-tools'],
-  ...['ipaddr.js', 'fastest-levenshtein'],
+  ...['ky', 'htmlparser2', 'domhandler', 'entities', 'css-select', 'css-tree/parser'],
+  ...['ipaddr.js', 'fastest-levenshtein', 'minimatch', '@bramus/specificity'],
+  '@/text/markup/convert',
 ];
 
-/** These lines of our libraries load Node's whole HTTP client and its calendar data, which a start never uses. */
-const DEFERRED: [file: RegExp, eager: RegExp, lazy: string][] = [
-  [
-    /mcp-nest.*streamable-http\.transport\.js$/,
-    /require\("@modelcontextprotocol\/node"\)/,
-    'new Proxy({}, { get: (_, key) => $&[key] })',
-  ],
-  [
-    /@nestjs.*logger\.service\.js$/,
-    /new Intl\.DateTimeFormat\([^;]+/,
-    '{ format: (time) => $&.format(time) }',
-  ],
-];
-
-const deferring: Plugin = {
-  name: 'deferring',
+/** mcp-nest asks for this at the start, for a transport that we do not use. It loads Node's `fetch` and HTTP/2. */
+const lazyNodeAdapter: Plugin = {
+  name: 'lazy-node-adapter',
   setup(bundler) {
-    for (const [filter, eager, lazy] of DEFERRED) {
-      bundler.onLoad({ filter }, async ({ path }) => {
-        const source = await readFile(path, 'utf8');
-        if (!eager.test(source)) throw new Error(`${path} has changed: look at DEFERRED.`);
-        return { contents: source.replace(eager, lazy) };
-      });
-    }
+    bundler.onResolve({ filter: /^@modelcontextprotocol\/node$/ }, ({ path, importer }) =>
+      importer.includes('mcp-nest') ? { path, namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require('${path}')[name] });`,
+      resolveDir: PACKAGE_ROOT,
+    }));
   },
 };
+
+/** Changes a source file before it is compiled. */
+export type Instrument = (source: string, path: string) => string;
 
 /**
  * esbuild emits no decorator metadata, which Nest needs. The output is CommonJS, so that our code and
  * mcp-nest get the same build of the MCP SDK.
  */
-const decorators: Plugin = {
+const decorators = (instrument: Instrument): Plugin => ({
   name: 'decorators',
   setup: (bundler) =>
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-      const { code } = await transformFile(path, {
+      const { code } = await transform(instrument(await readFile(path, 'utf8'), path), {
+        filename: path,
         module: { type: 'commonjs', ignoreDynamic: true, lazy: LOADED_ON_FIRST_USE },
         jsc: {
           parser: { syntax: 'typescript', decorators: true },
@@ -65,7 +61,7 @@ const decorators: Plugin = {
       });
       return { contents: code };
     }),
-};
+});
 
 const SHARED = {
   absWorkingDir: PACKAGE_ROOT,
@@ -76,17 +72,20 @@ const SHARED = {
 } satisfies BuildOptions;
 
 /** One file with all that a start needs, and the entry points that launch it. It gives the files that went in. */
-export async function buildProgram(dist: string): Promise<string[]> {
+export async function buildProgram(
+  dist: string,
+  instrument: Instrument = (source) => source,
+): Promise<string[]> {
   const { metafile } = await build({
     ...SHARED,
     entryPoints: ['src/cli/program.ts'],
-    // As deep as `src/core`, from where the package's root is found.
+    // Two levels down, like `src/core`, so that `PACKAGE_ROOT` is right in both.
     outdir: join(dist, 'bundle'),
     entryNames: 'anki-mcp-[hash]',
-    external: [...REMOTE_ONLY, ...UNUSED_BY_NEST],
+    external: [...Object.keys(INSTALLED), ...UNUSED_BY_NEST],
     // A script that V8 caches has no `import()`, and a raw template could not be put in ASCII.
     supported: { 'dynamic-import': false, 'template-literal': false },
-    define: { BUILT_LISTINGS: JSON.stringify(JSON.stringify(listingsOf(DECLARATIONS))) },
+    define: { BUILT_LISTINGS: JSON.stringify(JSON.stringify(DECLARATIONS.map(listingOf))) },
     banner: { js: '(function (module, exports, require, __dirname) {' },
     footer: { js: '})' },
     minifyWhitespace: true,
@@ -94,7 +93,7 @@ export async function buildProgram(dist: string): Promise<string[]> {
     lineLimit: 200,
     legalComments: 'none',
     metafile: true,
-    plugins: [decorators, deferring],
+    plugins: [decorators(instrument), lazyNodeAdapter],
   });
   const bundle = Object.keys(metafile.outputs).find((name) => name.endsWith('.js')) ?? '';
   const code = await readFile(join(PACKAGE_ROOT, bundle), 'utf8');

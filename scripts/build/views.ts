@@ -2,25 +2,28 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { PACKAGE_ROOT, VERSION } from '@/core/package';
-import { type View, VIEW_KEY, VIEWS } from '@/mcp/views';
+import { type View, VIEW_KEY, VIEWS } from '@/mcp/kit/views';
 
 /** One HTML file for each view, with all its code and styles: a host lets it fetch nothing. It gives the files that went in. */
 export async function buildViews(dist: string): Promise<string[]> {
   const folder = join(dist, 'views');
   await mkdir(folder, { recursive: true });
+  const frame = await bundle('card-frame/main.ts');
+  // Only a card with scripts needs this, so the review view asks for it then.
+  await writeFile(join(folder, 'card-frame.js'), frame.script);
   const pages = VIEWS.map(async (view) => {
-    const { html, inputs } = await pageOf(view);
-    await writeFile(join(folder, `${view}.html`), html);
+    const { script, inputs } = await bundle(`${view}/main.tsx`);
+    await writeFile(join(folder, `${view}.html`), pageOf(view, script));
     return inputs;
   });
-  return (await Promise.all(pages)).flat();
+  return [...frame.inputs, ...(await Promise.all(pages)).flat()];
 }
 
-async function pageOf(view: View): Promise<{ html: string; inputs: string[] }> {
+async function bundle(entry: string): Promise<{ script: string; inputs: string[] }> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: PACKAGE_ROOT,
     metafile: true,
-    entryPoints: [join(PACKAGE_ROOT, 'src', 'views', view, 'main.tsx')],
+    entryPoints: [join(PACKAGE_ROOT, 'src', 'views', entry)],
     bundle: true,
     minify: true,
     write: false,
@@ -30,8 +33,12 @@ async function pageOf(view: View): Promise<{ html: string; inputs: string[] }> {
     logLevel: 'warning',
   });
   // In a script element, `<!--` can make the parser miss the end tag.
-  const script = outputFiles[0]?.text.replaceAll('<!--', '\\x3C!--');
-  const html = `<!doctype html>
+  const script = outputFiles[0]?.text.replaceAll('<!--', '\\x3C!--') ?? '';
+  return { script, inputs: Object.keys(metafile.inputs) };
+}
+
+function pageOf(view: View, script: string): string {
+  return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -41,5 +48,4 @@ async function pageOf(view: View): Promise<{ html: string; inputs: string[] }> {
 <body><main></main><script>${script}</script></body>
 </html>
 `;
-  return { html, inputs: Object.keys(metafile.inputs) };
 }

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { install } from '@/anki/addon/install';
-import { ENGINE_FOLDER, ensurePython } from '@/anki/engine/python';
+import { ENGINE_FOLDER, ensurePython } from '@/anki/backends/python';
 import { PACKAGE_ROOT } from '@/core/package';
 import { freePort } from '../support/programs';
 

@@ -1,7 +1,7 @@
 import { manifest, registryEntry } from './manifests';
 import { toolReference } from './tool-reference';
 
-/** What could drift from the code, by its path. A test compares each with its file. */
+/** The generated files, by path. A test compares each with its file. */
 export const GENERATED = {
   'docs/tools.md': toolReference,
   'manifest.json': manifest,

@@ -9,13 +9,13 @@ const INTRODUCTION = `# Tools
 <!-- Made from the declarations by \`npm run generate\`. -->
 
 \`?\` marks what is optional, \`=\` a default and \`[]\` a list. Every result also has \`success\`, and may have \`hint\` and \`warnings\`.
-[Behaviour](behaviour.md) has the rules that all tools share. Each heading is a name for \`--toolsets\`.`;
+[Behaviour](behaviour.md) has the rules that all tools share. Each heading, and \`core\`, is a name for \`--toolsets\`. \`--read-only\` allows the tools that read or study.`;
 
-const EFFECTS = { read: 'Reads', study: 'Studies (allowed under `--read-only`)', write: 'Writes' };
+const EFFECTS = { read: 'reads', study: 'studies', write: 'writes' };
 
 export function toolReference(): string {
   const sections = TOOLSETS.flatMap((toolset) => {
-    const tools = DECLARATIONS.filter((tool) => tool.toolset === toolset);
+    const tools = DECLARATIONS.filter((tool) => tool.toolset === toolset && !tool.appOnly);
     return tools.length === 0 ? [] : [`## ${toolset}`, ...tools.map(entryOf)];
   });
   return `${[INTRODUCTION, ...sections].join('\n\n')}\n`;
@@ -24,27 +24,15 @@ export function toolReference(): string {
 function entryOf(tool: ToolDeclaration): string {
   const traits = [
     EFFECTS[tool.effect],
-    tool.destructive && 'can delete or overwrite',
-    tool.core && 'in `core`',
-    tool.view && `shows the [${tool.view} view](views.md)`,
-    tool.appOnly && 'only for [views](views.md)',
-    tool.optIn && `off until \`--enable ${tool.name}\``,
+    tool.destructive && 'destructive',
+    tool.core && 'core',
+    tool.view && 'has a [view](views.md)',
+    tool.optIn && 'needs `--enable`',
   ];
-  const line = (label: string, schema: JsonSchema): string =>
-    `- ${label}: ${
-      membersOf(schema)
-        .map((member) => `\`${member}\``)
-        .join(', ') || 'none'
-    }`;
-  return [
-    `### ${tool.name}`,
-    '',
-    tool.description,
-    '',
-    `- ${traits.filter(Boolean).join('; ')}`,
-    line('Input', inputSchemasOf(tool).json),
-    line('Result', z.toJSONSchema(z.object(tool.output)) as JsonSchema),
-  ].join('\n');
+  const input = membersOf(inputSchemasOf(tool).json).join(', ');
+  const result = membersOf(z.toJSONSchema(z.object(tool.output)) as JsonSchema).join(', ');
+  const said = traits.filter(Boolean).join('; ');
+  return `**${tool.name}** (${said}). ${tool.description}\\\n\`(${input})\` → \`{${result}}\``;
 }
 
 function membersOf({ properties = {}, required = [] }: JsonSchema): string[] {

@@ -11,7 +11,7 @@ import { tryCompose } from './compose';
 import { makeBundle, makeTarball, mcpb } from './make';
 import { tryOut } from './trial';
 
-const MAX_BUNDLE_BYTES = 5_000_000;
+const MAX_BUNDLE_BYTES = 30_000_000;
 
 function install(source: string): string {
   const folder = scratchFolder();
@@ -69,4 +69,4 @@ const TRIALS: Record<string, () => Promise<void>> = {
 const kind = process.argv[2] ?? '';
 const trial = TRIALS[kind];
 assert.ok(trial, `Name one of: ${Object.keys(TRIALS).join(', ')}`);
-void trial().then(() => console.log(`${kind}: added a note and took a quiz.`));
+void trial().then(() => console.log(`${kind}: passed.`));

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type EngineProcess, startEngine } from '@/anki/engine/engine-process';
+import { type EngineProcess, startEngine } from '@/anki/backends/engine-process';
 import type { Config } from '@/config/config';
 
 export const TIMEOUT_MS = 1500;

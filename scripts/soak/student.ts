@@ -9,7 +9,7 @@ interface Result {
   cardIds?: number[];
 }
 
-/** What Anki may hold of one note, by what the server has said. Doubt leaves more than one choice. */
+/** The states that one note may have in Anki, given the server's replies. An unknown outcome adds a state. */
 interface Belief {
   front: string;
   ids?: { noteId: number; cardId: number };

@@ -21,6 +21,13 @@ export function npm(cwd: string, ...args: string[]): string {
   );
 }
 
+/** Installs packages that must not be dependencies in a folder of `.cache`, and gives its `node_modules`. */
+export function installApart(name: string, ...packages: string[]): string {
+  const folder = join(PACKAGE_ROOT, '.cache', name);
+  npm(PACKAGE_ROOT, 'install', '--prefix', folder, ...packages);
+  return join(folder, 'node_modules');
+}
+
 /** The address that a server prints once it listens. */
 export async function addressOf({ stdout, spawnargs }: ChildProcess): Promise<string> {
   for await (const [text] of stdout ? on(stdout, 'data', { close: ['close'] }) : []) {

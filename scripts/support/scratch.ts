@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@/core/package';
 
 /** Outside the checkout. It goes when the script ends. */
 export function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'anki-mcp-'));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'anki-mcp-')));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }

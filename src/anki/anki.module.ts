@@ -1,12 +1,19 @@
 import { Module } from '@nestjs/common';
-import { CONFIG, type Config } from '@/config/config';
-import { AutoBackend } from './auto-backend';
-import { Backend } from './backend';
-import { Capabilities } from './capabilities';
-import { AnkiClient } from './client';
-import { DesktopBackend } from './desktop-backend';
-import { EngineBackend } from './engine/engine-backend';
-import { MediaFolder } from './media-folder';
+import { type Config, CONFIG } from '@/config/config';
+import { AutoBackend } from './backends/auto-backend';
+import { DesktopBackend } from './backends/desktop-backend';
+import { EngineBackend } from './backends/engine-backend';
+import { Backend } from './client/backend';
+import { Capabilities } from './client/capabilities';
+import { AnkiClient } from './client/client';
+import { CollectionFile } from './packages/collection-file';
+import { PORT_PROVIDERS, PortChoice } from './port-choice';
+import { Abilities } from './ports/abilities';
+import { MediaPort } from './ports/media';
+import { MediaFolder } from './ports/media-folder';
+import { SyncPort } from './ports/sync';
+import { SyncAccounts } from './ports/sync-accounts';
+import { Status } from './status';
 
 function createBackend(config: Config): Backend {
   switch (config.backend) {
@@ -19,13 +26,21 @@ function createBackend(config: Config): Backend {
   }
 }
 
-@Module({
-  providers: [
-    { provide: Backend, useFactory: createBackend, inject: [CONFIG] },
+const EXPORTED = [
+  { provide: Backend, useFactory: createBackend, inject: [CONFIG] },
+  ...[
     AnkiClient,
     Capabilities,
-    MediaFolder,
+    Abilities,
+    CollectionFile,
+    MediaPort,
+    SyncPort,
+    SyncAccounts,
+    PortChoice,
+    Status,
   ],
-  exports: [Backend, AnkiClient, Capabilities, MediaFolder],
-})
+  ...PORT_PROVIDERS,
+];
+
+@Module({ providers: [...EXPORTED, MediaFolder], exports: EXPORTED })
 export class AnkiModule {}

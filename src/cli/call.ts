@@ -1,15 +1,16 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { openForShell } from '@/bootstrap';
+import { serveStdio } from '@/bootstrap';
 import type { Config } from '@/config/config';
-import { suggest } from '@/content/names';
+import { suggest } from '@/text/names';
 import { Failure, failureAsValue, invalid, messageOf } from '@/core/failure';
 import { readUpTo } from '@/core/streams';
-import { DECLARATIONS, TOOLS } from '@/mcp/catalog';
+import { DECLARATIONS } from '@/mcp/catalog';
 import { mayBeMethod } from '@/mcp/kit/availability';
 import { failureResult } from '@/mcp/kit/result';
-import { ToolRunner } from '@/mcp/kit/tool-runner';
 import { MAX_REQUEST_BYTES, REQUEST_TOO_LARGE } from '@/mcp/transports/limits';
+import { isJsonObject } from '@/text/json-values';
 import { print, tell } from './output';
+import { ShellTransport } from './shell.transport';
 import { stopRequested } from './stop-signal';
 
 /** Prints one tool's result as JSON. The exit code is 1 if the call, or any item of a batch, failed. */
@@ -23,35 +24,23 @@ export async function call(config: Config, name: string, json = '{}'): Promise<n
 }
 
 async function resultOf(config: Config, name: string, json: string): Promise<CallToolResult> {
-  const tool = TOOLS.find(({ declaration }) => declaration.name === name);
-  if (!tool && !mayBeMethod(name, config)) {
-    const names = DECLARATIONS.map((declaration) => declaration.name);
+  const names = DECLARATIONS.map((tool) => tool.name);
+  if (!names.includes(name) && !mayBeMethod(name, config)) {
     throw new Failure('notFound', `There is no tool "${name}".`, suggest(name, names));
   }
   const args = parse(json === '-' ? await standardInput() : json);
 
   const cancel = new AbortController();
   void stopRequested(config).then(() => cancel.abort());
-  const app = await openForShell(config);
+  const shell = new ShellTransport();
+  const app = await serveStdio(config, shell);
   const caller = {
     signal: cancel.signal,
     progress: tell,
     remote: false,
     client: { name: 'shell' },
   };
-  try {
-    if (tool) {
-      return await app
-        .get(ToolRunner)
-        .run(tool.declaration, args, caller, (input) =>
-          tool.method.call(app.get(tool.controller), input),
-        );
-    }
-    const { ApiTools } = await import('../mcp/primitives/api/api.tools.js');
-    return await app.get(ApiTools).call(name, args, caller);
-  } finally {
-    await app.close();
-  }
+  return shell.call(name, args, caller).finally(() => app.close());
 }
 
 async function standardInput(): Promise<string> {
@@ -60,10 +49,14 @@ async function standardInput(): Promise<string> {
   return new TextDecoder().decode(bytes);
 }
 
-function parse(json: string): unknown {
+function parse(json: string): object {
+  let args: unknown;
   try {
-    return JSON.parse(json);
+    args = JSON.parse(json) ?? {};
   } catch (error) {
     throw invalid(`The arguments are not JSON: ${messageOf(error)}`);
   }
+  if (typeof args === 'string') return parse(args);
+  if (!isJsonObject(args)) throw invalid('arguments: expected an object.');
+  return args;
 }

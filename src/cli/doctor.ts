@@ -1,9 +1,10 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { openForShell } from '@/bootstrap';
-import { type AnkiStatus, Status } from '@/collection/status';
+import { serveStdio } from '@/bootstrap';
+import { type AnkiStatus, Status } from '@/anki/status';
 import type { Config } from '@/config/config';
 import { runJob } from '@/core/job';
 import { print, tell } from './output';
+import { ShellTransport } from './shell.transport';
 
 const BACKENDS: Record<AnkiStatus['backend'], string> = {
   desktop: 'desktop Anki',
@@ -13,7 +14,7 @@ const BACKENDS: Record<AnkiStatus['backend'], string> = {
 };
 
 export async function doctor(config: Config): Promise<number> {
-  const app = await openForShell(config);
+  const app = await serveStdio(config, new ShellTransport());
   const status = await statusOf(app).finally(() => app.close());
   print(
     `anki-mcp ${status.versions.server} on Node ${process.versions.node}`,

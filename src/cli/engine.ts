@@ -1,4 +1,4 @@
-import { startEngine } from '@/anki/engine/engine-process';
+import { startEngine } from '@/anki/backends/engine-process';
 import type { Config } from '@/config/config';
 import { print, tell } from './output';
 import { stopRequested } from './stop-signal';

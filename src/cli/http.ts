@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { OwnerSignIn } from '@/auth/owner';
+import type { OwnerSignIn } from '@/remote/auth/owner';
 import { serveHttp } from '@/bootstrap';
-import type { AnkiStatus } from '@/collection/status';
+import type { AnkiStatus } from '@/anki/status';
 import type { Config } from '@/config/config';
 import { PACKAGE_ROOT } from '@/core/package';
-import { OWNER } from '@/http/auth.guard';
+import { OWNER } from '@/remote/http/auth.guard';
 import { describeStatus, statusOf } from './doctor';
 import { Ngrok } from './ngrok';
 import { print, showPassphrase, tell } from './output';

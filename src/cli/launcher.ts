@@ -1,4 +1,4 @@
-// The build puts this in the place of `program.ts`. It runs the bundled program with V8's compiled code from
+// The build uses this instead of `program.ts`. It runs the bundled program with V8's compiled code from
 // an earlier launch, which halves the start. Node 20 has no such cache of its own.
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -15,7 +15,7 @@ const CHECKSUM_BYTES = 4;
 
 export const main: typeof Program.main = (argv = process.argv.slice(2)) => {
   const filename = join(__dirname, 'bundle', BUNDLE_NAME);
-  // It lies beside the code, since whoever can write the one could write the other.
+  // The cache is stored beside the code: whoever can change it could change the code too.
   const mode = argv.includes('--stdio') ? 'stdio' : 'other';
   const cacheFile = `${filename}.${process.version}-${mode}.cache`;
   const cachedData = ifPossible(() => checked(readFileSync(cacheFile)));
@@ -29,7 +29,7 @@ export const main: typeof Program.main = (argv = process.argv.slice(2)) => {
   return bundle.exports.main(argv);
 };
 
-/** V8 compiles a function when it first runs. */
+/** Saves after a delay, since V8 compiles each function only when it first runs. */
 function saveWhenWarm(script: Script, file: string): void {
   const save = (): void => {
     process.off('exit', save);

@@ -1,8 +1,8 @@
 import { type Config, ConfigError } from '@/config/config';
 import { messageOf } from '@/core/failure';
 import { log } from '@/core/log';
-import { CredentialsFile } from '@/tunnel/credentials';
-import { RelayAccount } from '@/tunnel/relay-account';
+import { CredentialsFile } from '@/remote/tunnel/credentials';
+import { RelayAccount } from '@/remote/tunnel/relay-account';
 import { print, tell } from './output';
 
 export function relayAccount(config: Config): RelayAccount {
@@ -21,7 +21,7 @@ export async function login(config: Config, signal?: AbortSignal): Promise<void>
   print(`Signed in at ${account.relay}${name ? ` as ${name}` : ''}.`);
 }
 
-/** Of the named relay, or else of all. */
+/** Signs out of the named relay, or of all relays if none is named. */
 export async function logout(config: Config): Promise<number> {
   const signedIn = await CredentialsFile.relaysIn(config.home);
   const relays = signedIn.filter((relay) => relay === (config.tunnel ?? relay));
@@ -39,7 +39,7 @@ export async function logout(config: Config): Promise<number> {
   return exitCode;
 }
 
-/** Not for a service or a pipe, and not where a text browser would take over the terminal. */
+/** Does nothing in a service or a pipe, or where a text browser would take over the terminal. */
 async function openBrowser({ environment }: Config, url: string): Promise<void> {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = environment;
   const hasDesktop = process.platform !== 'linux' || DISPLAY || WAYLAND_DISPLAY || WSL_DISTRO_NAME;

@@ -10,7 +10,7 @@ const logLine = z.object({ url: z.string().optional(), err: z.string().nullish()
 
 /** The user's own ngrok program. It ends with this process. */
 export class Ngrok {
-  /** Rejects when ngrok has ended, with its last complaint. */
+  /** Rejects when ngrok has ended, with its last error. */
   readonly failed: Promise<never>;
   private fail!: (problem: string) => void;
 
@@ -31,21 +31,21 @@ export class Ngrok {
     });
     process.once('exit', () => child.kill());
 
-    let complaint = '';
+    let lastError = '';
     child.on('error', ({ message }) =>
       this.fail(`Cannot run ngrok (${message}). Install it, and put it on your PATH.`),
     );
-    child.on('close', () => this.fail(`ngrok has ended. ${complaint}`.trim()));
-    createInterface(child.stderr).on('line', (line) => (complaint ||= line));
+    child.on('close', () => this.fail(`ngrok has ended. ${lastError}`.trim()));
+    createInterface(child.stderr).on('line', (line) => (lastError ||= line));
     const address = new Promise<string>((resolve) =>
       createInterface(child.stdout).on('line', (line) => {
         log.debug(`ngrok: ${line}`);
         const { url, err } = parse(line);
-        if (err && err !== '<nil>') complaint = err.replace(/\s+/g, ' ');
+        if (err && err !== '<nil>') lastError = err.replace(/\s+/g, ' ');
         if (url?.startsWith('https://') && URL.canParse(url)) resolve(new URL(url).origin);
       }),
     );
-    const timer = setTimeout(() => this.fail(`ngrok gave no address. ${complaint}`), START_MS);
+    const timer = setTimeout(() => this.fail(`ngrok gave no address. ${lastError}`), START_MS);
     return Promise.race([address, this.failed]).finally(() => clearTimeout(timer));
   }
 }

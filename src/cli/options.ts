@@ -79,7 +79,7 @@ export function configure(options: Options): Config {
 }
 
 /** A bare `--read-only` would take a command's name for its value. */
-export function spellOut(argv: string[]): string[] {
+export function expandReadOnly(argv: string[]): string[] {
   return argv.map((arg, index) =>
     arg === '--read-only' && !/^(strict|true|false)$|^\$\{/.test(argv[index + 1] ?? '')
       ? '--read-only=true'

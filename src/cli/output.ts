@@ -1,11 +1,11 @@
-// What a command says to a person. Logs are something else, and go through `log`.
+// A command's output for the user. Logs go through `log` instead.
 
 /** The command's answer. */
 export function print(...lines: string[]): void {
   process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-/** Progress and errors, which stay out of a pipe. */
+/** Progress and errors, on stderr. */
 export function tell(line: string): void {
   process.stderr.write(`${line}\n`);
 }

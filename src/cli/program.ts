@@ -3,14 +3,14 @@ import { type Config, ConfigError } from '@/config/config';
 import { Failure } from '@/core/failure';
 import { log } from '@/core/log';
 import { VERSION } from '@/core/package';
-import { configure, type Options, spellOut, withOptions } from './options';
+import { configure, type Options, expandReadOnly, withOptions } from './options';
 import { tell } from './output';
 
 /** Runs the program, and ends the process with its exit code. */
 export async function main(argv = process.argv.slice(2)): Promise<never> {
   let exitCode = 0;
   try {
-    await program((code) => (exitCode = code)).parseAsync(spellOut(argv), { from: 'user' });
+    await program((code) => (exitCode = code)).parseAsync(expandReadOnly(argv), { from: 'user' });
   } catch (error) {
     exitCode = error instanceof CommanderError ? error.exitCode : 1;
     if (error instanceof Failure) tell(error.explanation);

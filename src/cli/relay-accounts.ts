@@ -1,7 +1,7 @@
-import { Accounts } from '@/auth/accounts';
-import { hashPassphrase, newPassphrase } from '@/auth/passphrase';
+import { Accounts } from '@/remote/auth/accounts';
+import { hashPassphrase, newPassphrase } from '@/remote/auth/passphrase';
 import type { Config } from '@/config/config';
-import { openRelayStore } from '@/relay/relay-store';
+import { openRelayStore } from '@/remote/relay/relay-store';
 import { print, showPassphrase, tell } from './output';
 
 const COMMANDS = {

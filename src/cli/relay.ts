@@ -1,6 +1,7 @@
-import { tunnelUrlOf } from '@/auth/site';
+import { tunnelUrlOf } from '@/remote/auth/site';
 import type { Config } from '@/config/config';
-import { startRelay } from '@/relay/relay';
+import { counted } from '@/core/numbers';
+import { startRelay } from '@/remote/relay/relay';
 import { print } from './output';
 import { stopRequested } from './stop-signal';
 
@@ -9,7 +10,7 @@ export async function runRelay(config: Config): Promise<void> {
   const relay = await startRelay(config);
   const { length } = await relay.site.accounts.list();
   print(
-    `The relay listens at ${relay.url}, and has ${length} account${length === 1 ? '' : 's'}.`,
+    `The relay listens at ${relay.url}, and has ${counted(length, 'account')}.`,
     '  Add one             anki-mcp relay accounts add NAME',
     `  Connect a computer  anki-mcp --tunnel ${tunnelUrlOf(relay.site)}`,
   );

@@ -6,7 +6,7 @@ const PARENT_POLL_MS = 500;
 export function stopRequested({ environment }: Config): Promise<void> {
   return new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => resolve());
-    // npm passes a signal to the shell between us, which dies of it and tells us nothing.
+    // npm sends a signal to the shell that started us, which exits without passing it on.
     if (environment.npm_lifecycle_event) {
       const parent = process.ppid;
       setInterval(() => process.ppid !== parent && resolve(), PARENT_POLL_MS).unref();

@@ -1,7 +1,7 @@
-import { openForShell } from '@/bootstrap';
-import { FullSyncDue } from '@/collection/sync/full-sync-due';
-import { SyncAccounts } from '@/collection/sync/sync-accounts';
-import { Syncing } from '@/collection/sync/syncing';
+import { serveStdio } from '@/bootstrap';
+import { FullSyncDue } from '@/features/sync/full-sync-due';
+import { SyncAccounts } from '@/anki/ports/sync-accounts';
+import { Syncing } from '@/features/sync/syncing';
 import type { Config } from '@/config/config';
 import { invalid } from '@/core/failure';
 import { runJob } from '@/core/job';
@@ -9,20 +9,16 @@ import { keepSecret } from '@/core/log';
 import { counted } from '@/core/numbers';
 import { print, tell } from './output';
 import { Prompts } from './prompts';
+import { ShellTransport } from './shell.transport';
 
-interface Request {
-  login: boolean;
-  logout: boolean;
-  upload?: boolean;
-  download?: boolean;
-}
+type Request = Partial<Record<'login' | 'logout' | 'upload' | 'download', boolean>>;
 
-/** The only way to a full sync with no desktop, since that choice is a person's. */
+/** The only way to run a full sync with no desktop, since a person must choose its direction. */
 export async function sync(
   config: Config,
   { login, logout, upload, download }: Request,
 ): Promise<void> {
-  const app = await openForShell({ ...config, autoSync: false });
+  const app = await serveStdio({ ...config, autoSync: false }, new ShellTransport());
   const syncing = app.get(Syncing);
   const replace = async (way: 'upload' | 'download'): Promise<void> => {
     const { notes, backup } = await syncing.replace(way);
@@ -33,11 +29,10 @@ export async function sync(
   const prompts = new Prompts();
 
   const work = async (): Promise<void> => {
-    if (logout)
-      return app
-        .get(SyncAccounts)
-        .forget()
-        .then(() => print('Signed out.'));
+    if (logout) {
+      await app.get(SyncAccounts).forget();
+      return print('Signed out.');
+    }
     if (login) await signIn(config, syncing, prompts);
     if (upload || download) return replace(upload ? 'upload' : 'download');
     try {
@@ -50,7 +45,7 @@ export async function sync(
       else print(error.explanation);
     }
   };
-  await runJob({ progress: (message) => tell(message), warn: tell }, work).finally(() => {
+  await runJob({ progress: tell, warn: tell }, work).finally(() => {
     prompts.close();
     return app.close();
   });

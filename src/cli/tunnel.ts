@@ -1,6 +1,6 @@
 import { serveTunnel } from '@/bootstrap';
 import type { Config } from '@/config/config';
-import { Tunnel, type TunnelEvents } from '@/tunnel/tunnel';
+import { Tunnel, type TunnelEvents } from '@/remote/tunnel/tunnel';
 import { describeStatus, statusOf } from './doctor';
 import { login, relayAccount } from './login';
 import { print, tell } from './output';

@@ -11,8 +11,10 @@ export const CONFIG = Symbol('Config');
 export type Flags = Partial<Record<Setting | AliasFlag, string>>;
 type Environment = Record<string, string | undefined>;
 
-export interface Config extends z.output<typeof settings> {
-  backend: 'desktop' | 'embedded' | 'auto';
+type Settings = z.output<typeof settings>;
+
+export interface Config extends Settings {
+  backend: NonNullable<Settings['backend']>;
   /** Where desktop Anki may answer, in order of preference. */
   desktopUrls: string[];
   /** The collection that the engine opens, if it is used. */

@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { availableParallelism, homedir } from 'node:os';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
@@ -124,6 +124,14 @@ export const settings = z.object({
     .optional(),
   syncUsername: z.string().optional(),
   syncPassword: z.string().optional(),
+  matchByMeaning: z.stringbool({ error: 'expected true or false' }).default(true),
+  modelThreads: wholeNumber(1, 16).default(() =>
+    Math.min(Math.ceil(availableParallelism() / 3), 4),
+  ),
+  modelHub: z
+    .url({ protocol: /^https?$/, error: 'expected an address like https://models.example.com' })
+    .transform((url) => url.replace(/\/+$/, ''))
+    .optional(),
   toolsets: list.pipe(z.array(z.enum([...TOOLSETS, 'core', 'default', 'all']))),
   include: list,
   exclude: list,
@@ -168,6 +176,9 @@ export const VARIABLES: Record<Setting, string> = {
   syncUrl: 'ANKI_MCP_SYNC_URL',
   syncUsername: 'ANKI_MCP_SYNC_USERNAME',
   syncPassword: 'ANKI_MCP_SYNC_PASSWORD',
+  matchByMeaning: 'ANKI_MCP_MATCH_BY_MEANING',
+  modelThreads: 'ANKI_MCP_MODEL_THREADS',
+  modelHub: 'HF_ENDPOINT',
   toolsets: 'ANKI_MCP_TOOLSETS',
   include: 'ANKI_MCP_INCLUDE',
   exclude: 'ANKI_MCP_EXCLUDE',

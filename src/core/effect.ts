@@ -1,3 +1,4 @@
+import { advice, setting } from './advice';
 import { Failure } from './failure';
 
 /** `study` changes scheduling but no content. */
@@ -15,6 +16,6 @@ export function readOnlyRefusal(
   return new Failure(
     'readOnly',
     `${name} is blocked, because the server is in ${mode === 'strict' ? 'strict ' : ''}read-only mode.`,
-    'The user can restart the server without --read-only (or READ_ONLY).',
+    `The user can ${advice('restart the server without', 'turn off')} ${setting('--read-only (or READ_ONLY)', 'Read-only')}.`,
   );
 }

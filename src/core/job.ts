@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { z } from 'zod';
 
 /** Who calls. A client of the 2026 protocol over HTTP has no session, and is known by its name alone. */
 export interface Client {
@@ -9,12 +10,13 @@ export interface Client {
 }
 
 /** A thing that a write left as it is, and why. */
-export interface Conflict {
-  noteId?: number;
-  cardId?: number;
-  name?: string;
-  reason: string;
-}
+export const conflictSchema = z.object({
+  noteId: z.number().optional(),
+  cardId: z.number().optional(),
+  name: z.string().optional(),
+  reason: z.string(),
+});
+export type Conflict = z.output<typeof conflictSchema>;
 
 /** What every write's result says, whichever tool made it. */
 export interface WriteFacts {
@@ -62,4 +64,9 @@ export function runJob<T>(job: Job, work: () => T): T {
 /** Runs work that must finish even if the caller has cancelled. */
 export function uncancellable<T>(work: () => T): T {
   return runJob({ ...currentJob(), signal: undefined }, work);
+}
+
+/** Runs work that goes on after the call has returned, and so can neither warn nor be cancelled. */
+export function outsideJob<T>(work: () => T): T {
+  return runJob(NO_JOB, work);
 }

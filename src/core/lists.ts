@@ -45,3 +45,11 @@ export function listSome(items: readonly (string | number)[], most = 20): string
   const rest = items.length - most;
   return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
+
+/** Sets an entry as the map's newest, and drops the oldest if there are more than `limit`. */
+export function setNewest<K, V>(map: Map<K, V>, key: K, value: V, limit: number): void {
+  map.delete(key);
+  map.set(key, value);
+  const [oldest] = map.keys();
+  if (oldest !== undefined && map.size > limit) map.delete(oldest);
+}

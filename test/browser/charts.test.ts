@@ -1,4 +1,4 @@
-import { onEachBackend } from '../support/backends';
+import { onEachBackend, onEngine } from '../support/backends';
 import { Chat, eventually } from './support/chat';
 
 const DAY_MS = 86_400_000;
@@ -19,19 +19,9 @@ onEachBackend((t) => {
       [due, 100, 3],
       [other.cardId, 8, 1],
     ];
-    await t.anki.do('insertReviews', {
-      reviews: answers.map(([card, ago, ease], index) => [
-        Date.now() - ago! * DAY_MS + index,
-        card,
-        -1,
-        ease,
-        5,
-        3,
-        2500,
-        4000,
-        1,
-      ]),
-    });
+    await t.anki.logReviews(
+      answers.map(([card, daysAgo, ease]) => ({ card, daysAgo, ease, lastIvl: 3, time: 4000 })),
+    );
 
     const chat = await Chat.open(
       t.client,
@@ -97,5 +87,60 @@ onEachBackend((t) => {
 
     await t.anki.add('Later', 'New');
     await (await Chat.open(t.client, 'studyReport')).sees('No reviews in the past year.');
+  });
+});
+
+onEngine((t) => {
+  const percent = (share: number) => `${Math.round(share * 100)}%`;
+
+  it.each([true, false])('a plan shows at 360 px (the host passes _meta: %s)', async (meta) => {
+    const deck = 'Medicine::Cardiovascular pharmacology';
+    const fronts = Array.from({ length: 60 }, (_, n) => `Question ${n}`);
+    const notes = await t.anki.addAll(deck, fronts);
+    const tagged = notes.slice(40).map(({ noteId }) => noteId);
+    await t.anki.do('addTags', { notes: tagged, tags: 'Second_year::Antiarrhythmic_drugs' });
+    const learnt = notes.slice(0, 12).map(({ cardId }) => cardId);
+    await t.anki.do('setDueDate', { cards: learnt, days: '3!' });
+    await t.anki.do('suspend', { cards: [notes[59]!.cardId] });
+    const date = new Date(Date.now() + 40 * DAY_MS).toISOString().slice(0, 10);
+    const request = { deck, date, newPerDay: 1 };
+    const plan = await t.client.call('planExam', request);
+
+    const chat = await Chat.open(t.client, 'planExam', request, { width: 360, meta });
+    const { view } = chat;
+    const rowsOf = async (title: string) => {
+      await view.getByLabel(`${title} as a table`).press('Enter');
+      const rows = await view
+        .getByRole('group', { name: title })
+        .locator('tbody tr')
+        .allInnerTexts();
+      return rows.map((row) => row.split('\t').slice(1));
+    };
+
+    const { now, ifStopped, onTheDay } = plan.recall;
+    const recall = await rowsOf('Expected recall');
+    expect(recall).toHaveLength(plan.studyDays + 1);
+    expect([recall[0], recall.at(-1)]).toEqual([
+      [percent(now), percent(now)],
+      [percent(ifStopped), percent(onTheDay)],
+    ]);
+    const newCards = (await rowsOf('Minutes a day')).map(([count]) => Number(count));
+    expect(newCards.reduce((sum, count) => sum + count)).toBe(plan.total.new);
+    expect(await view.locator('[aria-label=line] path').count()).toBe(2);
+    expect(await view.locator('[aria-label=rect] > *').count()).toBe(plan.studyDays);
+    await chat.sees(plan.limitedBy[0].detail);
+    const topic = view.getByRole('row', { name: 'Antiarrhythmic_drugs' });
+    expect(await topic.innerText()).toMatch(/19 cards, 19 unseen\s+0%\s+0%/);
+    expect(await chat.width()).toBe(360);
+    // The view also asks if the host's result is slow, but for the data as text only if it must.
+    expect(chat.calls.filter((call) => call.arguments.key)).toHaveLength(meta ? 0 : 1);
+  });
+
+  it('a plan for a day that has passed says so', async () => {
+    await t.anki.add('Deck', 'a');
+
+    const chat = await Chat.open(t.client, 'planExam', { date: '2020-01-01' });
+
+    expect(await chat.view.getByRole('alert').innerText()).toContain('cannot be shown');
   });
 });

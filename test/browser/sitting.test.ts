@@ -181,39 +181,42 @@ describe('undo', () => {
 it.each([
   ['the default policy', {}],
   ['no policy', { policy: '' }],
-])("under %s, a stranger's card causes no call and no request", async (_, options) => {
-  const call = `parent.postMessage({jsonrpc:'2.0',id:99,method:'tools/call',params:{name:'listDecks'}},'*')`;
-  const type = await anki.addNoteType(
-    ['Front', 'Back'],
-    `{{Front}}
+])(
+  'under %s, a card whose script fails is sanitised, and causes no call and no request',
+  async (_, options) => {
+    const call = `parent.postMessage({jsonrpc:'2.0',id:99,method:'tools/call',params:{name:'listDecks'}},'*')`;
+    const type = await anki.addNoteType(
+      ['Front', 'Back'],
+      `{{Front}}
      <a href="${site.url}/a">A link</a> <a href="javascript:${call}">A script</a>
      <form action="${site.url}/form"><button onclick="${call}">A form</button></form>
-     <script>${call}</script><img src="${site.url}/img" onerror="${call}">
+     <script>${call}; for (;;);</script><img src="${site.url}/img" onerror="${call}">
      <svg onload="${call}"><image href="${site.url}/svg"/></svg><img srcset="${site.url}/srcset">
      <iframe src="${site.url}/frame"></iframe><link rel="stylesheet" href="${site.url}/link">
      <video poster="${site.url}/poster" src="${site.url}/video"></video>
      <meta http-equiv="refresh" content="0;url=${site.url}/refresh">
      <p style="background: url(${site.url}/inline)">\\(\\href{${site.url}/maths}{x}\\)</p>`,
-    `<div hidden>{{Back}}</div><script>${call}</script>`,
-    `@import "${site.url}/import"; .card { background: image-set("${site.url}/set" 1x) }
+      `{{Back}}<script>${call}</script>`,
+      `@import "${site.url}/import"; .card { background: image-set("${site.url}/set" 1x) }
      p { border-image: \\75rl(${site.url}/escaped) }
      :host { position: fixed !important; inset: 0 !important; z-index: 999 !important }`,
-  );
-  const { cardId } = await anki.add('Deck', { Front: 'Harmless?', Back: 'Quite' }, type);
-  const chat = await Chat.open(client, 'reviewInChat', {}, options);
+    );
+    const { cardId } = await anki.add('Deck', { Front: 'Harmless?', Back: 'Quite' }, type);
+    const chat = await Chat.open(client, 'reviewInChat', {}, options);
 
-  await chat.sees('Harmless?');
-  for (const text of ['A link', 'A script', 'A form']) await chat.view.getByText(text).click();
-  await chat.button('Show Answer').click();
-  await chat.view.getByText('Show the answer as text').click();
-  await chat.view.locator('details').getByText('Quite').waitFor();
-  await chat.button('Easy').click();
+    await chat.sees('Harmless?');
+    for (const text of ['A link', 'A script', 'A form']) await chat.view.getByText(text).click();
+    await chat.button('Show Answer').click();
+    await chat.view.getByText('Show the answer as text').click();
+    await chat.view.locator('details').getByText('Quite').waitFor();
+    await chat.button('Easy').click();
 
-  await chat.sees('All done for now');
-  expect(await anki.ratings(cardId)).toEqual([4]);
-  expect(new Set(chat.calls.map(({ name }) => name))).toEqual(new Set(['viewCard', 'rate_card']));
-  expect([site.requests, chat.messages]).toEqual([[], []]);
-});
+    await chat.sees('All done for now');
+    expect(await anki.ratings(cardId)).toEqual([4]);
+    expect(new Set(chat.calls.map(({ name }) => name))).toEqual(new Set(['viewCard', 'rate_card']));
+    expect([site.requests, chat.messages]).toEqual([[], []]);
+  },
+);
 
 describe('the view says', () => {
   it('that nothing is due', async () => {

@@ -5,6 +5,7 @@ import { freePort } from '../../scripts/support/programs';
 import type { TestAnki } from '../support/anki';
 import { connect, type TestClient } from '../support/client';
 import { atEnd, png, PYTHON, scratchFolder } from '../support/files';
+import { PANIC } from '../support/panic';
 import { Desktop } from './desktop';
 
 let desktop: Desktop;
@@ -226,9 +227,19 @@ mw.was_loaded = []
 aqt.gui_hooks.state_will_change.append(lambda *_, mw=mw: mw.was_loaded.append(mw.web._domDone))`);
 
     await anki.do('guiDeckOverview', { name: 'Window' });
+    await anki.do('guiDeckBrowser');
     await anki.do('guiDeckReview', { name: 'Window' });
 
-    expect(await desktop.see('mw.was_loaded[-1]')).toBe(true);
+    expect(await desktop.see('mw.was_loaded')).toEqual([true, true, true]);
+    await desktop.mainPageShows('uno');
+  });
+
+  it('begins even if the screen before it never reports that it has loaded', async () => {
+    await anki.add('Window', 'uno');
+    await desktop.moveOn('mw.web._domDone = False');
+
+    await anki.do('guiDeckReview', { name: 'Window' });
+
     await desktop.mainPageShows('uno');
   });
 
@@ -318,6 +329,27 @@ it('with the collection closed it says so, and works once it is open again', asy
   expect((await client.call('listDecks')).total).toBe(1);
   expect(await fresh.dialogs()).toEqual([]);
   await fresh.real.stop();
+});
+
+it("after a panic in Anki's library, the collection works again, for the user too", async () => {
+  await anki.add('Window', 'uno');
+  await desktop.run(`
+from anki_mcp.anki_mcp_engine.registry import method
+@method("engine.panic", "write")
+def panic(session):
+    col = session.col
+    ${PANIC}`);
+
+  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'engine.panic' });
+  const reply = await fetch(`${anki.url}/api/v1`, { method: 'POST', body });
+
+  expect((await reply.json()).error.message).toContain('engine crashed');
+  await client.call('addNotes', basics(1));
+  expect(await anki.noteIds()).toHaveLength(2);
+  await desktop.review('Window');
+  await desktop.mainPageShows('uno');
+  // Rust and the engine have printed the panic.
+  desktop.real.log = '';
 });
 
 it('input that would overflow the stack is refused, and Anki lives on', async () => {

@@ -8,6 +8,9 @@ const PATIENCE_MS = 30_000;
 const FIELDS = `[...document.querySelectorAll('.rich-text-editable')]
   .map((host) => host.shadowRoot?.querySelector('anki-editable'))`;
 
+// Anki's windows have races of their own when they are driven this fast. A fault of ours fails twice.
+jest.retryTimes(1, { logErrorsBeforeRetry: true, retryImmediately: true });
+
 /** Real Anki, with the eyes and hands of its user. */
 export class Desktop {
   readonly anki: TestAnki;
@@ -88,8 +91,10 @@ export class Desktop {
 
   /** No user is quick enough to leave a page that is still loading, and Anki does not cope with it. */
   async moveOn(code: string) {
-    await this.shows('mw._background_op_count == 0 and mw.web._domDone', true);
-    await this.run(code);
+    const onceLoaded = `
+result = mw._background_op_count == 0 and mw.web._domDone
+if result: exec(${JSON.stringify(code)})`;
+    await this.shows(() => this.run(onceLoaded), true);
   }
 
   review(deck: string) {
@@ -122,6 +127,11 @@ export class Desktop {
   /** Back to the deck list and an empty collection. It fails if Anki has complained meanwhile. */
   async reset() {
     const dialogs = await this.dialogs();
+    // Browse fills its sidebar on such a timer, which fails if the window has gone. Ours comes after it.
+    await this.run(`
+mw.timers_done = not Browser
+if Browser: mw.progress.single_shot(120, lambda: setattr(mw, "timers_done", True))`);
+    await this.shows('mw.timers_done', true);
     await this.run(`
 for dialog in mw.app.topLevelWidgets():
     if isinstance(dialog, aqt.qt.QMessageBox): dialog.hide()

@@ -2,17 +2,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
+import { ENGINE_FOLDER } from '@/anki/backends/python';
 import { TestAnki } from '../support/anki';
 import { connect } from '../support/client';
 import {
   atEnd,
   opening,
   PYTHON,
+  python,
   scratchCollection,
+  scratchFolder,
   scratchHome,
   withLibrary,
 } from '../support/files';
+import { PANIC } from '../support/panic';
 import { enginePids, isRunning, overStdio, until } from '../support/program';
 
 const note = (Front: string) => ({ deckName: 'Default', modelName: 'Basic', fields: { Front } });
@@ -39,6 +43,37 @@ it('is started again after it dies', async () => {
 
   process.kill(pid, 'SIGKILL');
   await until(() => !isRunning(pid));
+
+  await client.call('addNote', note('after'));
+  expect((await client.call('findNotes', { query: '' })).count).toBe(2);
+});
+
+it("lives through a panic in Anki's library, and says what happened", async () => {
+  // Python runs this at its start. It makes one search panic.
+  const folder = scratchFolder();
+  writeFileSync(
+    join(folder, 'sitecustomize.py'),
+    `from anki.collection import Collection
+find = Collection.find_notes
+def find_or_panic(col, query, *rest, **named):
+    if "boom" in query:
+        ${PANIC}
+    return find(col, query, *rest, **named)
+Collection.find_notes = find_or_panic`,
+  );
+  const engine = spawn(
+    PYTHON,
+    ['-m', 'anki_mcp_engine', '--collection', scratchCollection(), '--backups', folder, '--port=0'],
+    { env: { ...process.env, PYTHONPATH: [ENGINE_FOLDER, folder].join(delimiter) } },
+  );
+  atEnd(() => engine.kill());
+  const { port } = JSON.parse(String((await once(engine.stdout, 'data'))[0]));
+  const client = await connect({ ANKI_CONNECT_URL: `http://127.0.0.1:${port}` });
+  await client.call('addNote', note('before'));
+
+  expect((await client.fails('findNotes', { query: 'boom' })).error).toContain(
+    "Anki's library failed",
+  );
 
   await client.call('addNote', note('after'));
   expect((await client.call('findNotes', { query: '' })).count).toBe(2);
@@ -169,4 +204,24 @@ it('reads the queue without changing the collection or its selected deck', async
   await anki.stop();
 
   expect(await withLibrary(file, state)).toEqual(before);
+});
+
+it('makes a new collection although its file is locked for a moment, as on Windows', async () => {
+  const file = join(scratchFolder(), 'collection.anki2');
+  const script = `
+import sys, anki.collection, anki.lang
+from pathlib import Path
+from unittest.mock import patch
+from anki_mcp_engine.headless.collection_file import CollectionFile
+anki.lang.set_lang("en")
+replace, locks = Path.replace, [PermissionError(), PermissionError()]
+def locked(source, target):
+    if locks: raise locks.pop()
+    return replace(source, target)
+with patch.object(Path, "replace", locked):
+    CollectionFile(Path(sys.argv[1])).create_if_missing(lambda col: col.decks.id("Filled"))
+print(len(locks))`;
+
+  expect((await python(['-c', script, file])).trim()).toBe('0');
+  expect(await withLibrary(file, 'result = col.decks.by_name("Filled")["name"]')).toBe('Filled');
 });

@@ -8,14 +8,22 @@ it('installs on first use, with progress, when two servers start at once', async
   const start = () => connect({ ANKI_MCP_HOME, ANKI_COLLECTION: scratchCollection() });
   const clients = await Promise.all([start(), start()]);
   expect(readdirSync(ANKI_MCP_HOME)).toEqual([]);
-  const messages = new Set<string>();
+  const messages: string[][] = [[], []];
 
-  const onprogress = ({ message }) => messages.add(message);
-  const options = { onprogress, resetTimeoutOnProgress: true };
-  const results = await Promise.all(clients.map((client) => client.call('listDecks', {}, options)));
+  const results = await Promise.all(
+    clients.map((client, index) => {
+      const onprogress = ({ message }) => messages[index]!.push(message);
+      return client.call('listDecks', {}, { onprogress, resetTimeoutOnProgress: true });
+    }),
+  );
 
   expect(results).toMatchObject([{ total: 1 }, { total: 1 }]);
-  expect([...messages]).toEqual([expect.stringContaining('Installing')]);
+  for (const [first, ...later] of messages) {
+    expect(first).toContain("Installing Anki's library");
+    expect(later.filter((message) => !/^(Setting|Downloading).*\(\d+ s\)$/.test(message))).toEqual(
+      [],
+    );
+  }
   expect(readdirSync(join(ANKI_MCP_HOME, 'python'))).toHaveLength(1);
 });
 

@@ -180,18 +180,9 @@ onEngine(
       // The first copy stays, so this makes a second preset of the same name.
       await update({ params });
       const older = await t.anki.add('A::b_c', 'b');
-      const reviews = [9, 4].map((ago, type) => [
-        Date.now() - ago * 86_400_000,
-        older.cardId,
-        -1,
-        3,
-        5,
-        5 * type,
-        2500,
-        1000,
-        type,
-      ]);
-      await t.anki.do('insertReviews', { reviews });
+      await t.anki.logReviews(
+        [9, 4].map((daysAgo, type) => ({ card: older.cardId, daysAgo, lastIvl: 5 * type, type })),
+      );
       expect((await t.client.call('optimizeFsrs', { deck: 'A::b_c' })).reviews).toBe(1);
       expect(
         (await t.client.call('setDueDate', { cards: [cardId], days: '300' })).intervalOverwritten,
@@ -398,51 +389,28 @@ result = {"without": len(col.find_cards("is:review -prop:s>0")), "limit": col.de
   expect((await classic.call('findCards', search)).cards).toMatchObject(near);
 });
 
-describe.each([true, false])("docs/backends.md's table (classic: %s)", (classic) => {
-  const CALLS: Record<string, [string, object]> = {
-    '`buryCards`': ['buryCards', { query: 'deck:A' }],
-    '`flagCards`': ['flagCards', { query: 'deck:A', flag: 'red' }],
-    '`repositionCards`': ['repositionCards', { query: 'deck:A', start: 9 }],
-    '`spreadBacklog`': ['spreadBacklog', { days: 2 }],
-    '`deckOptions`': ['deckOptions', { deck: 'A' }],
-    '`updateDeckOptions`: limits, steps, interval, retention': [
-      'updateDeckOptions',
-      { deck: 'A', newPerDay: 1 },
-    ],
-    '`updateDeckOptions`: FSRS on or off, its parameters, the description': [
-      'updateDeckOptions',
-      { deck: 'A', description: 'a' },
-    ],
-    '`optimizeFsrs`': ['optimizeFsrs', { deck: 'A' }],
-    '`filteredDeck`': ['filteredDeck', { deck: 'F', action: 'save', query: 'a' }],
-    '`renameDeck`': ['renameDeck', { deck: 'Default', newName: 'B' }],
-    '`changeNoteType`': ['changeNoteType', { query: 'deck:A', modelName: REVERSED, confirm: true }],
-    '`exportNotes`: a search as `.apkg`': ['exportNotes', { query: 'deck:A', path: 'a.apkg' }],
-    '`deleteDeck`': ['deleteDeck', { deck: 'A', confirmDeletion: true }],
+it('what docs/backends.md gives to the engine alone works there, and is refused over AnkiConnect', async () => {
+  const page = readFileSync(join(PACKAGE_ROOT, 'docs', 'backends.md'), 'utf8');
+  const calls: Record<string, object> = {
+    renameDeck: { deck: 'Default', newName: 'B' },
+    filteredDeck: { deck: 'F', action: 'save', query: 'a' },
+    changeNoteType: { query: 'deck:A', modelName: REVERSED, confirm: true },
+    optimizeFsrs: { deck: 'A' },
+    updateDeckOptions: { deck: 'A', description: 'a' },
   };
+  expect(/Only it has .*?\./.exec(page)![0].match(/(?<=`)\w+(?=`)/g)).toEqual(Object.keys(calls));
 
-  it('says what works', async () => {
-    const file = scratchCollection();
-    const anki = await TestAnki.start({ file, classic });
-    const client = await connect({
-      ANKI_CONNECT_URL: anki.url,
-      MEDIA_IMPORT_DIR: join(file, '..'),
-      ...ENABLE,
-    });
+  for (const classic of [true, false]) {
+    const anki = await TestAnki.start({ classic });
+    const client = await connect({ ANKI_CONNECT_URL: anki.url, ...ENABLE });
     await anki.add('A', 'a');
-    const page = readFileSync(join(PACKAGE_ROOT, 'docs', 'backends.md'), 'utf8');
-    const rows = [...page.matchAll(/^\| (.+?) +\| (yes|no) +\| (yes|no) +\|$/gm)];
-
-    expect(rows.map(([, what]) => what)).toEqual(Object.keys(CALLS));
-    for (const [, what, overAnkiConnect, withEngine] of rows) {
-      const { data } = await client.raw(...CALLS[what!]!);
-      const works = (classic ? overAnkiConnect : withEngine) === 'yes';
-      expect([what, data]).toMatchObject([
-        what,
-        works
-          ? { success: true }
-          : { code: 'unsupported', hint: expect.stringContaining('install-addon') },
+    for (const [tool, args] of Object.entries(calls)) {
+      expect([tool, (await client.raw(tool, args)).data]).toMatchObject([
+        tool,
+        classic
+          ? { code: 'unsupported', hint: expect.stringContaining('install-addon') }
+          : { success: true },
       ]);
     }
-  });
+  }
 });

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { TestAnki } from '../support/anki';
 import { scratchCollection, withLibrary } from '../support/files';
-import { OLDEST_LIBRARY } from '../support/global-setup';
+import { OLDEST_LIBRARY } from '../support/oldest-library';
 import { FOLDER, read, replay } from '../transcripts/replaying';
 
 it('answers as the real add-on did, apart from listed differences and actions that it does not serve', async () => {

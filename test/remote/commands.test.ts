@@ -1,12 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { createServer } from 'node:https';
 import { delimiter, join } from 'node:path';
-import { openStore } from '@/auth/store/open-store';
+import { openStore } from '@/remote/auth/store/open-store';
 import { PACKAGE_ROOT } from '@/core/package';
-import { CredentialsFile } from '@/tunnel/credentials';
+import { CredentialsFile } from '@/remote/tunnel/credentials';
 import { TestAnki } from '../support/anki';
 import { scratchFolder } from '../support/files';
 import { isRunning, launch, run, until } from '../support/program';
@@ -15,6 +14,7 @@ import { approveDevice, FormBrowser } from './support/browser';
 import { ChatApp, note, postForm } from './support/chat-app';
 import { relayHere } from './support/in-process';
 import { addAccount, launchRelay, launchTunnel, PASSPHRASE_LINE } from './support/programs';
+import { makeCertificate } from './support/tls';
 
 let anki: TestAnki;
 beforeAll(async () => {
@@ -144,20 +144,20 @@ it('refuses files of a newer format, or damaged ones, and leaves them alone', as
 });
 
 it("reads an app's metadata document, but from a private host only if that is listed", async () => {
-  const folder = scratchFolder();
-  const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
+  const certificate = makeCertificate();
   let fetches = 0;
-  const host = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, reply) => {
+  const host = createServer(certificate, (_, reply) => {
     fetches++;
     reply.end(JSON.stringify({ client_id, redirect_uris: ['http://127.0.0.1/callback'] }));
   });
   const client_id = `${(await listen(host as any)).replace('http', 'https')}/client.json`;
   const owner = { passphrase: 'correct horse battery' };
   const appAt = async (variables: object) => {
-    const all = { NODE_EXTRA_CA_CERTS: cert, ANKI_MCP_PASSPHRASE: owner.passphrase, ...variables };
+    const all = {
+      NODE_EXTRA_CA_CERTS: certificate.file,
+      ANKI_MCP_PASSPHRASE: owner.passphrase,
+      ...variables,
+    };
     const app = await ChatApp.for(await launch(['--oauth', '-p', '0', '-a', anki.url], all).url());
     return Object.assign(app, { clientMetadataUrl: client_id });
   };

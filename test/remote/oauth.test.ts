@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { hashPassphrase } from '@/auth/passphrase';
+import { hashPassphrase } from '@/remote/auth/passphrase';
 import { TestAnki } from '../support/anki';
 import { approveApp, FormBrowser, type Login } from './support/browser';
 import { callTool, ChatApp, note, postForm } from './support/chat-app';

@@ -1,5 +1,5 @@
 // Requests that come twice: from two processes with one token, a double tap, or a reload.
-import { RelayAccount } from '@/tunnel/relay-account';
+import { RelayAccount } from '@/remote/tunnel/relay-account';
 import { loadConfig } from '@/config/config';
 import { TestAnki } from '../support/anki';
 import { scratchFolder } from '../support/files';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { waitAfter } from '@/tunnel/tunnel';
+import { waitAfter } from '@/remote/tunnel/tunnel';
 import { TestAnki } from '../support/anki';
 import { ERAS } from '../support/client';
 import { until } from '../support/program';

@@ -1,18 +1,17 @@
-import {
-  cpSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { JournalFolder } from '@/collection/history/journal-folder';
+import { JournalFolder } from '@/changes/journal-folder';
 import { TestAnki } from '../support/anki';
 import { connect, ERAS, startServer } from '../support/client';
-import { atEnd, png, scratchCollection, scratchFolder, scratchHome } from '../support/files';
+import {
+  atEnd,
+  modeForOthers,
+  png,
+  scratchCollection,
+  scratchFolder,
+  scratchHome,
+} from '../support/files';
 import { isRunning, overStdio, until } from '../support/program';
 import { Proxy } from '../support/proxy';
 
@@ -149,7 +148,7 @@ it('is private to the user, and passes over an entry that is damaged or of a lat
   const { changeId } = await client.call('deleteMediaFile', { filename: 'a.png' });
   const journal = journalIn(variables.ANKI_MCP_HOME);
   const paths = readdirSync(journal, { recursive: true, encoding: 'utf8' });
-  expect(paths.map((path) => statSync(join(journal, path)).mode & 0o077)).toEqual([0, 0, 0]);
+  expect(paths.map((path) => modeForOthers(join(journal, path)))).toEqual([0, 0, 0]);
 
   const entry = readFileSync(join(journal, changeId, 'entry.jsonl'), 'utf8');
   for (const [id, text] of [

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { VIEW_KEY } from '@/mcp/views';
+import { VIEW_KEY } from '@/mcp/kit/views';
 import { TestAnki } from '../support/anki';
 import { connect, type TestClient } from '../support/client';
 import { png } from '../support/files';
@@ -77,7 +77,7 @@ describe.each([
 
   it('shows a card without reading the files that a chat or a view cannot take', async () => {
     addPicture('huge.png', 200 * MB);
-    addPicture('big.png', 20 * MB);
+    addPicture('big.png', 60 * MB);
     addPicture('small.png', 100);
     const front = '<img src="huge.png"><img src="big.png"><img src="small.png">';
     const { cardId } = await anki.add('Default', front);
@@ -87,7 +87,7 @@ describe.each([
     const inView = await client.fails('viewMedia', { key: VIEW_KEY, filename: 'big.png' });
 
     expect([card.media.length, card.data.warnings.length]).toEqual([1, 2]);
-    expect(file).toMatchObject({ bytes: 20 * MB, warnings: [expect.stringContaining('750 kB')] });
+    expect(file).toMatchObject({ bytes: 60 * MB, warnings: [expect.stringContaining('50 MB')] });
     expect(inView.error).toContain('limit of 10 MB');
     expect(asked).toEqual(['small.png']);
   });
@@ -127,7 +127,7 @@ describe.each([
   });
 
   it("drops only the answer that is too large, where Anki's disk cannot be seen", async () => {
-    addPicture('big.png', 8 * MB);
+    addPicture('big.png', 17 * MB);
     addPicture('small.png', 100);
     const { cardId } = await anki.add('Default', '<img src="big.png"><img src="small.png">');
     hideFolder();
@@ -136,7 +136,7 @@ describe.each([
     const file = await client.call('retrieveMediaFile', { filename: 'big.png' });
 
     expect(card.media).toHaveLength(1);
-    expect(card.data.warnings).toEqual([expect.stringMatching(/^big.png is left out.*750 kB/)]);
+    expect(card.data.warnings).toEqual(['big.png is larger than the limit of 16 MB.']);
     // Only a reply that had been read to its end could have told the size.
     expect([file.found, file.bytes]).toEqual([true, undefined]);
   });

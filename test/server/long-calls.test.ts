@@ -1,5 +1,5 @@
 import { TestAnki } from '../support/anki';
-import { connect, ERAS } from '../support/client';
+import { connectOverHttp, ERAS } from '../support/client';
 import { until } from '../support/program';
 import { Proxy } from '../support/proxy';
 
@@ -14,7 +14,7 @@ afterEach(() => anki.empty());
 
 describe.each(ERAS)('a %s client', (era) => {
   it('is told of progress, which only rises', async () => {
-    const client = await connect({ ANKI_CONNECT_URL: anki.url }, era);
+    const client = await connectOverHttp({ ANKI_CONNECT_URL: anki.url }, era);
     const steps: any[] = [];
 
     await client.call('addNotes', batch, { onprogress: (step) => steps.push(step) });
@@ -25,7 +25,7 @@ describe.each(ERAS)('a %s client', (era) => {
 
   it('can cancel a write between two chunks', async () => {
     const proxy = await Proxy.before(anki.url);
-    const client = await connect({ ANKI_CONNECT_URL: proxy.url }, era);
+    const client = await connectOverHttp({ ANKI_CONNECT_URL: proxy.url }, era);
     const cancel = new AbortController();
     proxy.once('addNote', async ({ forward }) => {
       cancel.abort();
@@ -45,7 +45,7 @@ describe.each(ERAS)('a %s client', (era) => {
 
 it('a cancelled undo leaves no note half restored, and the next undo does the rest', async () => {
   const proxy = await Proxy.before(anki.url);
-  const client = await connect({ ANKI_CONNECT_URL: proxy.url });
+  const client = await connectOverHttp({ ANKI_CONNECT_URL: proxy.url });
   await anki.addAll(
     'Default',
     Array.from({ length: 205 }, (_, i) => `word ${i}`),

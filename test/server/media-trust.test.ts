@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from
 import { join } from 'node:path';
 import { isPublicAddress } from '@/core/addresses';
 import { TestAnki } from '../support/anki';
-import { connect, type TestClient } from '../support/client';
+import { connectOverHttp, type TestClient } from '../support/client';
 import { png, scratchFolder, scratchHome, wav } from '../support/files';
 import { overStdio } from '../support/program';
 import { Proxy } from '../support/proxy';
@@ -30,8 +30,8 @@ beforeAll(async () => {
 
   anki = await TestAnki.start({ classic: true });
   proxy = await Proxy.before(anki.url);
-  plain = await connect({ ANKI_CONNECT_URL: anki.url });
-  trusting = await connect({
+  plain = await connectOverHttp({ ANKI_CONNECT_URL: anki.url });
+  trusting = await connectOverHttp({
     ANKI_CONNECT_URL: proxy.url,
     ANKI_MCP_HOME: home,
     MEDIA_IMPORT_DIR: allowed,

@@ -124,6 +124,7 @@ describe('call', () => {
   it.each([
     [['listDeck'], 'listDecks'],
     [['listDecks', '{oops'], 'not JSON'],
+    [['listDecks', '[1]'], 'expected'],
   ])('explains %j', async (args, reason) => {
     const { code, stdout } = await run(['-a', anki.url, 'call', ...args]);
 

@@ -1,5 +1,5 @@
 import { TestAnki } from '../support/anki';
-import { connect, ERAS, type TestClient } from '../support/client';
+import { connectOverHttp, ERAS, type TestClient } from '../support/client';
 import { deadAddress } from '../support/proxy';
 
 let anki: TestAnki;
@@ -12,7 +12,10 @@ beforeAll(async () => {
 describe.each(ERAS)('in the %s protocol', (era) => {
   let client: TestClient;
   beforeAll(async () => {
-    client = await connect({ ANKI_CONNECT_URL: anki.url, ANKI_CONNECT_API_KEY: 'the-secret' }, era);
+    client = await connectOverHttp(
+      { ANKI_CONNECT_URL: anki.url, ANKI_CONNECT_API_KEY: 'the-secret' },
+      era,
+    );
   });
   const promptText = async (name: string, args?: Record<string, string>) =>
     ((await client.mcp.getPrompt({ name, arguments: args })).messages[0]!.content as any).text;
@@ -29,8 +32,11 @@ describe.each(ERAS)('in the %s protocol', (era) => {
 
     expect(prompts.map(({ name }) => name).sort()).toEqual([
       'anki_review',
+      'cover_lecture',
       'fix_leeches',
       'make_cards',
+      'prepare_for_exam',
+      'tidy_deck',
       'twenty_rules',
     ]);
     for (const text of texts) {
@@ -82,7 +88,7 @@ describe.each(ERAS)('in the %s protocol', (era) => {
 });
 
 it('completes guide topics, and no names, while Anki is closed', async () => {
-  const { mcp } = await connect({ ANKI_CONNECT_URL: await deadAddress() });
+  const { mcp } = await connectOverHttp({ ANKI_CONNECT_URL: await deadAddress() });
   const complete = async (name: string) =>
     (
       await mcp.complete({

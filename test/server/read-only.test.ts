@@ -1,6 +1,7 @@
 import { DECLARATIONS } from '@/mcp/catalog';
 import { TestAnki } from '../support/anki';
 import { connect, type TestClient } from '../support/client';
+import { pptx, saved } from '../support/documents';
 import { png } from '../support/files';
 
 // What the contract allows, written out apart from the tools' own declarations.
@@ -8,11 +9,23 @@ const READS =
   `get_due_cards get_cards present_card findNotes notesInfo findCards areSuspended listDecks getTags
   getMediaFilesNames retrieveMediaFile modelNames modelFieldNames modelStyling modelTemplates
   deckStats collection_stats review_stats studyReport ankiStatus findDuplicates deckOptions listChanges
-  reviewInChat viewCard viewMedia viewCharts`.split(/\s+/);
+  readDocument matchNotes knownWords auditNotes planExam reviewInChat viewCard viewMedia viewCharts`.split(
+    /\s+/,
+  );
 const WINDOW_READS = ['guiCurrentCard', 'guiSelectedNotes'];
 const STUDY =
   `rate_card suspend unsuspend sync guiBrowse guiSelectCard guiDeckOverview guiDeckBrowser
   guiShowQuestion guiShowAnswer guiDeckReview guiAnswerCard`.split(/\s+/);
+
+// Tools that take one of several arguments list none as required.
+const NEEDED: Record<string, string[]> = {
+  suspend: ['cards'],
+  unsuspend: ['cards'],
+  areSuspended: ['cards'],
+  readDocument: ['path'],
+  matchNotes: ['path'],
+  knownWords: ['path', 'field', 'language'],
+};
 
 const NAMES = DECLARATIONS.map(({ name }) => name);
 const everything = { ANKI_MCP_ENABLE: '*' };
@@ -35,6 +48,8 @@ describe.each([true, false])('classic: %s', (classic) => {
     values = {
       ...{ card_id: cardId, cards: [cardId], notes: [noteId], rating: 3, query: 'deck:*' },
       ...{ deck: 'Deck', modelName: 'Basic', filename: 'a.png', start_date: '2020-01-01' },
+      ...{ path: saved('a.pptx', pptx([{ title: 'b' }])), field: 'Front', language: 'en' },
+      date: new Date(Date.now() + 9 * 86_400_000).toISOString().slice(0, 10),
     };
     ({ tools } = await (
       await connect({ ANKI_CONNECT_URL: anki.url, ...everything })
@@ -42,7 +57,7 @@ describe.each([true, false])('classic: %s', (classic) => {
   });
 
   function call(client: TestClient, name: string) {
-    const { required = /suspend/i.test(name) ? ['cards'] : [] } =
+    const { required = NEEDED[name] ?? [] } =
       tools.find((tool) => tool.name === name)?.inputSchema ?? {};
     return client.raw(name, Object.fromEntries(required.map((key) => [key, values[key]])));
   }

@@ -1,4 +1,4 @@
-// The official client, made to behave as Claude Code 2.1 and Codex 0.177 do.
+// The official client stands in for Claude Code and Codex, in cases that test/clients does not reach.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { fullDescription } from '../api/description';
@@ -34,24 +34,17 @@ describe.each(ERAS)('in the %s protocol', (era) => {
   }
 
   describe('a client that cancels every question by itself', () => {
-    it.each([
-      ['claude-code', 'deleteNotes', { query: 'deck:Spanish' }],
-      ['codex-mcp-client', 'deleteNotes', { query: 'deck:Spanish' }],
-      ['another-client', 'deleteDeck', { deck: 'Spanish' }],
-    ])('such as %s, can confirm %s and undo it', async (name, tool, args) => {
+    it('can confirm a deletion', async () => {
       await anki.add('Spanish', 'hola');
-      const call = await connectAs(name);
+      const call = await connectAs('another-client');
 
-      const unconfirmed = await call(tool, args);
-      expect(unconfirmed.structuredContent.code).toBe('confirmationRequired');
-      expect(await anki.noteIds()).toHaveLength(1);
+      const { structuredContent } = await call('deleteDeck', {
+        deck: 'Spanish',
+        confirmDeletion: true,
+      });
 
-      const { structuredContent } = await call(tool, { ...args, confirmDeletion: true });
       expect(structuredContent.warnings).toContainEqual(expect.stringContaining('was not asked'));
       expect(await anki.noteIds()).toEqual([]);
-
-      await call('undoChange', { changeId: structuredContent.changeId });
-      expect(await anki.noteIds('hola')).toHaveLength(1);
     });
 
     it('spares a note that was edited since, although the question starts the call over', async () => {
@@ -84,31 +77,19 @@ describe.each(ERAS)('in the %s protocol', (era) => {
     expect(await anki.noteIds()).toHaveLength(1);
   });
 
-  describe('pictures and sounds', () => {
-    const calls = async () => {
-      await anki.do('storeMediaFile', { filename: 'a.png', data: png().toString('base64') });
-      await anki.do('storeMediaFile', { filename: 'a.wav', data: wav().toString('base64') });
-      const { cardId } = await anki.add('Spanish', '<img src="a.png">');
-      return [
-        ['present_card', { card_id: cardId }, 'image'],
-        ['retrieveMediaFile', { filename: 'a.png' }, 'image'],
-        ['retrieveMediaFile', { filename: 'a.wav' }, 'audio'],
-      ];
-    };
-
-    it('reach the model in Codex, which reads only structuredContent if there is any', async () => {
+  describe('Codex, which reads only structuredContent if there is any,', () => {
+    it('gets a sound without it', async () => {
+      await anki.store('a.wav', wav());
       const call = await connectAs('codex-mcp-client');
 
-      for (const [tool, args, type] of await calls()) {
-        const { content, structuredContent } = await call(tool, args);
+      const { content, structuredContent } = await call('retrieveMediaFile', { filename: 'a.wav' });
 
-        expect(structuredContent).toBeUndefined();
-        expect(content.map((block) => block.type)).toEqual(['text', type]);
-        expect(JSON.parse(content[0].text).success).toBe(true);
-      }
+      expect(structuredContent).toBeUndefined();
+      expect(content.map((block) => block.type)).toEqual(['text', 'audio']);
+      expect(JSON.parse(content[0].text).success).toBe(true);
     });
 
-    it('reach Codex from the api toolset too', async () => {
+    it('gets a picture from the api toolset without it', async () => {
       const addon = await FakeAddon.start(0, fullDescription());
       addon.answer = () => ({ result: { filename: 'a.png', data: png().toString('base64') } });
       const server = await startServer({
@@ -121,17 +102,6 @@ describe.each(ERAS)('in the %s protocol', (era) => {
       const { content, structuredContent } = await call('media_get', { filename: 'a.png' });
 
       expect([content[1].type, structuredContent]).toEqual(['image', undefined]);
-    });
-
-    it('come beside structuredContent in other clients', async () => {
-      const call = await connectAs('claude-code');
-
-      for (const [tool, args, type] of await calls()) {
-        const { content, structuredContent } = await call(tool, args);
-
-        expect(structuredContent).toEqual(JSON.parse(content[0].text));
-        expect(content[1].type).toBe(type);
-      }
     });
   });
 });

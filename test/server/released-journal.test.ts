@@ -1,8 +1,10 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { unzipSync } from 'fflate';
+import { keyFor } from '@/core/files';
 import { TestAnki } from '../support/anki';
 import { connect } from '../support/client';
-import { png, scratchHome } from '../support/files';
+import { png, scratchFolder, scratchHome } from '../support/files';
 
 const ALL = { query: 'deck:*' };
 const OWN = { modelName: 'Own' };
@@ -95,4 +97,89 @@ it.each([
     expect((await client.call('undoChange', { changeId })).conflicts).toEqual([]);
 
   expect(JSON.parse(await state())).toEqual(JSON.parse(before));
+});
+
+/**
+ * `every-change-format-1.zip` is what the release fb76f27 left on disk after 26 calls that hold all 28 kinds of
+ * change, with the collection from before them. Three entries are as they stood when their write was sent.
+ */
+it('a journal of the first release with every kind of change lists and undoes', async () => {
+  const [folder, home] = [scratchFolder(), scratchHome()];
+  const files = unzipSync(readFileSync(join(__dirname, '../samples/every-change-format-1.zip')));
+  for (const [name, bytes] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), bytes);
+  }
+  const lines = Object.keys(files)
+    .filter((name) => name.endsWith('.jsonl'))
+    .flatMap((name) => readFileSync(join(folder, name), 'utf8').trim().split('\n'))
+    .map((line) => JSON.parse(line));
+  expect(new Set(lines.flatMap(({ kind }) => kind ?? [])).size).toBe(28);
+  const [before, anki] = await Promise.all(
+    ['before', 'collection'].map((name) => TestAnki.start({ file: join(folder, `${name}.anki2`) })),
+  );
+  mkdirSync(join(home, 'journal'));
+  renameSync(
+    join(folder, 'journal'),
+    join(home, 'journal', keyFor(await anki.do('getMediaDirPath'))),
+  );
+  // The server's clock is set back, or it would clear these entries away after 90 days.
+  const ago = Date.now() - lines.findLast(({ at }) => at).at - 60_000;
+  const clock = join(folder, 'clock.cjs');
+  writeFileSync(clock, `const { now } = Date; Date.now = () => now() - ${ago};`);
+  const client = await connect({
+    ANKI_CONNECT_URL: anki.url,
+    ANKI_MCP_HOME: home,
+    NODE_OPTIONS: `--require ${JSON.stringify(clock)}`,
+  });
+
+  const { changes } = await client.call('listChanges', { limit: 100 });
+  const toolsWith = (test) => changes.filter(test).map(({ tool }) => tool);
+  expect(changes).toHaveLength(26);
+  expect(toolsWith(({ undoable }) => !undoable)).toEqual(['rate_card', 'sync', 'createModel']);
+  expect(toolsWith(({ interrupted }) => interrupted)).toEqual([
+    'sync',
+    'importNotes',
+    'forgetCards',
+  ]);
+
+  const undo = async (changeId: string) => {
+    const result = await client.call('undoChange', { changeId });
+    expect([result.summary, result.conflicts]).toEqual([result.summary, []]);
+    return result;
+  };
+  // The latest entry took a rating back, so its undo rates the card again.
+  const [unrating, ...others] = changes;
+  const rating = await undo(unrating.changeId);
+  expect(await anki.cardIds('prop:reps=1 front:c')).toHaveLength(1);
+  await undo(rating.changeId);
+  for (const { changeId, tool } of others)
+    if (!['sync', 'createModel'].includes(tool)) await undo(changeId);
+
+  const [then, now] = [await before.essence(), await anki.essence()];
+  // No undo removes a note type, and an import that was never read back leaves its deck.
+  expect(now).toEqual({
+    ...then,
+    noteTypes: expect.arrayContaining(then.noteTypes),
+    decks: [...then.decks, expect.arrayContaining(['Shared'])],
+  });
+  expect(await anki.do('getTags')).toContain('unused');
+});
+
+it('an entry that is damaged is refused, and changes nothing', async () => {
+  const [anki, home] = [await TestAnki.start(), scratchHome()];
+  const client = await connect({ ANKI_CONNECT_URL: anki.url, ANKI_MCP_HOME: home });
+  await anki.add('Deck', 'a');
+  const { changeId } = await client.call('flagCards', { ...ALL, flag: 'red' });
+  const file = join(
+    home,
+    'journal',
+    readdirSync(join(home, 'journal'))[0]!,
+    changeId,
+    'entry.jsonl',
+  );
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"before":0', '"before":"none"'));
+
+  expect((await client.fails('undoChange')).error).toContain('is damaged');
+  expect(await anki.cardIds('flag:1')).toHaveLength(1);
 });

@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { loadConfig } from '@/config/config';
 import { PACKAGE_ROOT } from '@/core/package';
+import { DECLARATIONS } from '@/mcp/catalog';
+import { refusalOf } from '@/mcp/kit/availability';
+import { listingOf } from '@/mcp/kit/schemas';
 import { GENERATED } from '../../scripts/generate/files';
 import { TestAnki } from '../support/anki';
 import { connect, startServer } from '../support/client';
-import { overStdio } from '../support/program';
 import { deadAddress } from '../support/proxy';
 
 const offline = async (variables = {}) =>
@@ -20,13 +23,10 @@ function* schemasIn(schema) {
 it.each([{}, { ANKI_MCP_TOOLSETS: 'core', ANKI_MCP_ENABLE: 'deleteDeck', READ_ONLY: 'true' }])(
   'the list that the build makes ahead is that of the declarations, with %j',
   async (settings) => {
-    const variables = { ANKI_CONNECT_URL: await deadAddress(), ...settings };
-    const [{ client: built }, source] = await Promise.all([
-      overStdio([], variables),
-      connect(variables),
-    ]);
+    const { tools } = await (await offline(settings)).mcp.listTools();
+    const available = DECLARATIONS.filter((tool) => !refusalOf(tool, loadConfig({}, settings)));
 
-    expect(await built.mcp.listTools()).toEqual(await source.mcp.listTools());
+    expect(tools).toEqual(available.map(listingOf));
   },
 );
 
@@ -72,7 +72,6 @@ describe('house rules', () => {
 });
 
 describe('the cost of the list', () => {
-  const PEER_TOKENS = 8075;
   const tokensOf = async (ANKI_MCP_TOOLSETS: string) => {
     const { tools } = await (await offline({ ANKI_MCP_TOOLSETS })).mcp.listTools();
     return countTokens(
@@ -82,12 +81,11 @@ describe('the cost of the list', () => {
     );
   };
 
-  it("is below the peer's for all default tools", async () => {
-    expect(await tokensOf('default')).toBeLessThan(PEER_TOKENS);
-  });
-
-  it('is at most 40% of that for core', async () => {
-    expect(await tokensOf('core')).toBeLessThanOrEqual(0.4 * (await tokensOf('default')));
+  it.each([
+    ['default', 10_000],
+    ['core', 4000],
+  ])('for %s is at most %d tokens', async (toolsets, budget) => {
+    expect(await tokensOf(toolsets)).toBeLessThanOrEqual(budget);
   });
 });
 

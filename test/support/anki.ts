@@ -5,13 +5,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import sqlite from 'node-sqlite3-wasm';
-import { startEngine } from '@/anki/engine/engine-process';
+import { startEngine } from '@/anki/backends/engine-process';
 import { loadConfig } from '@/config/config';
 import { atEnd, scratchCollection, scratchHome } from './files';
-import { OLDEST_LIBRARY } from './global-setup';
+import { OLDEST_LIBRARY } from './oldest-library';
 
 const ALL = { query: 'deck:*' };
+const DAY_MS = 86_400_000;
 let serial = 0;
+/** A review's time is its id. These count up from one reading of the clock, so that no two are the same. */
+let reviewTime = Date.now() - 10_000;
 
 /** A name that no earlier test has used. Note types and presets outlast `empty()`. */
 export const uniqueName = (stem: string) => `${stem} ${Date.now().toString(36)}${serial++}`;
@@ -128,6 +131,17 @@ export class TestAnki {
     return this.do('setSpecificValueOfCard', { card, keys, newValues, warning_check: true });
   }
 
+  /** Logs reviews at this time of day, a whole number of days ago, in the order given. */
+  logReviews(rows: { card: number; daysAgo: number; [column: string]: number }[]) {
+    const reviews = rows.map(
+      ({ card, daysAgo, ease = 3, ivl = 5, lastIvl = 5, factor = 2500, time = 6000, type = 1 }) => [
+        ...[reviewTime++ - daysAgo * DAY_MS, card, -1],
+        ...[ease, ivl, lastIvl, factor, time, type],
+      ],
+    );
+    return this.do('insertReviews', { reviews });
+  }
+
   store(filename: string, bytes: Buffer) {
     return this.do('storeMediaFile', { filename, data: bytes.toString('base64') });
   }
@@ -188,7 +202,7 @@ export class TestAnki {
 
   /** What an undo has to bring back. It leaves out ids and times, and log rows that AnkiConnect cannot remove. */
   async essence() {
-    const { decks, notes, cards, reviews, noteTypes, media } = await this.snapshot();
+    const { presets, notes, cards, reviews, noteTypes, media } = await this.snapshot();
     const rows = await this.sql(
       'select c.id, c.data, guid from cards c join notes n on n.id = nid',
     );
@@ -217,18 +231,8 @@ export class TestAnki {
         memory,
       };
     };
-    const deckNames = Object.keys(decks).sort();
-    const presets = await this.doAll(
-      ...deckNames.map((deck) => ['getDeckConfig', { deck }] as const),
-    );
-    const decksAndOptions = presets.map(
-      ({ name, terms, desiredRetention, new: fresh, rev }, index) => [
-        ...[deckNames[index], name, terms, desiredRetention],
-        ...[fresh?.perDay, fresh?.delays, rev?.perDay, rev?.maxIvl],
-      ],
-    );
     return {
-      decks: decksAndOptions,
+      decks: presets,
       notes: notes
         .map(({ modelName, fields, tags, cards: ids }) => ({
           modelName,
@@ -241,8 +245,8 @@ export class TestAnki {
       noteTypes: noteTypes.map(({ name, css, flds, tmpls }) => [
         name,
         css,
-        flds.map((f) => f.name),
-        tmpls.map((t) => [t.qfmt, t.afmt]),
+        flds.map((f) => [f.name, f.font, f.size]),
+        tmpls.map((t) => [t.name, t.qfmt, t.afmt]),
       ]),
       media,
     };
@@ -262,19 +266,27 @@ export class TestAnki {
       ['deckNamesAndIds'],
       ['getTags'],
     );
-    const [notes, cardInfos, reviews, noteTypes, ...contents] = await this.doAll(
+    const deckNames = Object.keys(decks).sort();
+    const [notes, cardInfos, reviews, noteTypes, ...rest] = await this.doAll(
       ['notesInfo', { notes: noteIds.sort() }],
       ['cardsInfo', { cards: cards.sort() }],
       ['getReviewsOfCards', { cards }],
       ['findModelsByName', { modelNames }],
       ...files.sort().map((filename) => ['retrieveMediaFile', { filename }]),
+      ...deckNames.map((deck) => ['getDeckConfig', { deck }] as const),
     );
-    const media = files.map((filename, index) => [filename, contents[index]]);
+    const media = files.map((filename, index) => [filename, rest[index]]);
+    const presets = rest
+      .slice(files.length)
+      .map(({ name, terms, desiredRetention, new: fresh, rev }, index) => [
+        ...[deckNames[index], name, terms, desiredRetention],
+        ...[fresh?.perDay, fresh?.delays, rev?.perDay, rev?.maxIvl],
+      ]);
     // The labels of the buttons are worked out anew each time, with some chance in them.
     const steady = cardInfos.map((card) => ({ ...card, nextReviews: null }));
     // AnkiConnect sets this key, which Anki no longer uses, whenever it is asked about a new note.
     for (const noteType of noteTypes) delete noteType.did;
-    return { decks, notes, cards: steady, reviews, noteTypes, tags, media };
+    return { decks, presets, notes, cards: steady, reviews, noteTypes, tags, media };
   }
 }
 

@@ -49,6 +49,7 @@ export function onEachBackend(
       const before = await setup.anki.essence();
       const result = await setup.client.call(name, args);
       const after = await setup.anki.essence();
+      // If this fails although the call wrote something, `essence()` does not look at that yet.
       expect(after).not.toEqual(before);
       const undo = await setup.client.call('undoChange', { changeId: result.changeId });
       expect([undo.conflicts, await setup.anki.essence()]).toEqual([[], before]);

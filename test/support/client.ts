@@ -1,20 +1,15 @@
+import { readFileSync } from 'node:fs';
 import {
   Client,
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
-import { serveHttp } from '@/bootstrap';
-import { loadConfig } from '@/config/config';
-import { log } from '@/core/log';
-import { DECLARATIONS } from '@/mcp/catalog';
-import { outputSchemaOf } from '@/mcp/kit/schemas';
-import { atEnd, scratchHome } from './files';
+import { atEnd } from './files';
+import { launch, stdioTransport } from './launch';
 
 export const ERAS = ['2025', '2026'] as const;
 export type Era = (typeof ERAS)[number];
-
-log.level = 'error';
 
 const ajv = new AjvJsonSchemaValidator();
 
@@ -25,6 +20,13 @@ const jsonSchemaValidator = {
     return (input) => (validate ??= ajv.getValidator(schema))(input);
   },
 };
+
+/** Unlike the listed schemas, these refuse a result with a key that is missing or undeclared. */
+const exactValidators = new Map(
+  Object.entries(JSON.parse(readFileSync(process.env.TEST_OUTPUT_SCHEMAS!, 'utf8'))).map(
+    ([name, schema]) => [name, jsonSchemaValidator.getValidator(schema)],
+  ),
+);
 
 /** The official MCP client. Every result is held to the rules that all tools share. */
 export class TestClient {
@@ -64,9 +66,8 @@ export class TestClient {
         code: expect.any(String),
       });
     } else {
-      // Parsing drops undeclared keys, so equality shows that there are none.
-      const tool = DECLARATIONS.find((declaration) => declaration.name === name);
-      if (tool) expect(outputSchemaOf(tool).parse(data)).toEqual(data);
+      const mismatch = exactValidators.get(name)?.(data).errorMessage;
+      if (mismatch) throw new Error(`${name} broke its output schema: ${mismatch}\n${text}`);
     }
     return { data, media, text, isError: Boolean(result.isError) };
   }
@@ -88,17 +89,19 @@ export class TestClient {
   }
 }
 
-/** The real server in this process, set up by these variables alone. */
+/** The built server on HTTP, set up by these variables alone. It has looked for Anki once. */
 export async function startServer(variables: Record<string, string>) {
-  const config = loadConfig({}, { PORT: '0', ANKI_MCP_HOME: scratchHome(), ...variables });
-  const { app, url } = await serveHttp({
-    ...config,
-    environment: { ...process.env, ...variables },
-  });
-  atEnd(() => app.close());
-  return { url, close: () => app.close() };
+  const server = launch([], { PORT: '0', ...variables });
+  const url = await server.printed(/serves MCP at (\S+)\/mcp\n/);
+  await server.printed(/Connect a client/);
+  return { url, close: () => (server.child.kill(), server.ended) };
 }
 
-export async function connect(variables: Record<string, string>, era?: Era) {
+/** A client of the built server over stdio, which is set up by these variables alone. */
+export function connect(variables: Record<string, string>, era?: Era) {
+  return TestClient.over(stdioTransport([], { LOG_LEVEL: 'error', ...variables }, 'inherit'), era);
+}
+
+export async function connectOverHttp(variables: Record<string, string>, era?: Era) {
   return TestClient.at((await startServer(variables)).url, era);
 }

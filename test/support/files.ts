@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { ENGINE_FOLDER } from '@/anki/engine/python';
+import { ENGINE_FOLDER } from '@/anki/backends/python';
 import { PACKAGE_ROOT } from '@/core/package';
 
 const cleanups: (() => unknown)[] = [];
@@ -18,10 +18,16 @@ afterAll(async () => {
 });
 
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'anki-mcp-test-'));
-  atEnd(() => rmSync(folder, { recursive: true, force: true }));
+  // The temporary folder is behind a link on macOS, and may have a short name on Windows.
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'anki-mcp-test-')));
+  // Windows keeps a file locked for a moment after its program ends.
+  atEnd(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
+
+/** The permission bits of other users. Windows has none: it goes by the folder's access list. */
+export const modeForOthers = (path: string) =>
+  process.platform === 'win32' ? 0 : statSync(path).mode & 0o077;
 
 export const scratchCollection = () => join(scratchFolder(), 'collection.anki2');
 

@@ -35,7 +35,7 @@ export async function doMainJob(client: TestClient) {
   expect(studied.map(({ front, back }) => [front, back])).toEqual([
     ['el gato', 'the cat'],
     ['el perro', 'the dog'],
-    ['Yo [...] Ana', 'Yo soy Ana'],
+    ['Yo [...] Ana', 'Yo **soy** Ana'],
     ['the dog', 'el perro'],
     ['el perro', 'the dog'],
   ]);

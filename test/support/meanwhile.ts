@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ACTIONS } from '@/anki/actions';
+import { ACTIONS } from '@/anki/client/actions';
 import type { TestAnki } from './anki';
 import { connect } from './client';
 import { scratchHome } from './files';

@@ -1,21 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { PACKAGE_ROOT } from '@/core/package';
 import { type Era, TestClient } from './client';
-import { atEnd, scratchHome } from './files';
+import { launch, PROGRAM, stdioTransport } from './launch';
 
-export const PROGRAM = join(PACKAGE_ROOT, 'bin', 'anki-mcp.js');
-
-const OWN_VARIABLE =
-  /^(ANKI_|ANKICONNECT_|ALLOWED_|TUNNEL_)|^(READ_ONLY|PORT|HOST|LOG_LEVEL|REDIS_URL|BROWSER)$/;
-
-function environment(variables: object) {
-  const inherited = Object.entries(process.env).filter(([name]) => !OWN_VARIABLE.test(name));
-  return { ...Object.fromEntries(inherited), ANKI_MCP_HOME: scratchHome(), ...variables };
-}
+export { launch, PROGRAM };
 
 export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
   for (let tries = 0; tries < 2400; tries++) {
@@ -38,35 +27,10 @@ export function isRunning(pid: number) {
 export const enginePids = (log: string) =>
   [...log.matchAll(/"enginePid":(\d+)/g)].map((m) => Number(m[1]));
 
-/** Starts the built program. */
-export function launch(args: string[], variables = {}, entry = PROGRAM) {
-  const child = spawn(process.execPath, [entry, ...args], { env: environment(variables) });
-  const output = { stdout: '', stderr: '' };
-  child.stdout.on('data', (chunk) => (output.stdout += chunk));
-  child.stderr.on('data', (chunk) => (output.stderr += chunk));
-  const ended = once(child, 'close').then(([code]) => ({ ...output, code }));
-  atEnd(() => (child.kill(), ended));
-  /** Waits until it prints this, and gives the pattern's group, or else all of the match. */
-  const printed = async (pattern: RegExp) => {
-    const match = await until(() => {
-      const found = pattern.exec(output.stdout);
-      if (!found && child.stdout.closed) throw new Error(`It ended: ${output.stderr}`);
-      return found;
-    });
-    return match.at(-1)!;
-  };
-  return { child, output, ended, printed, url: () => printed(/http:\/\/127[\d.:]+[\w/]*/) };
-}
-
 export const run = (args: string[], variables = {}) => launch(args, variables).ended;
 
 export async function overStdio(args: string[], variables = {}, era?: Era) {
-  const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: [join(PACKAGE_ROOT, 'dist', 'main-stdio.js'), ...args],
-    env: environment(variables),
-    stderr: 'pipe',
-  });
+  const transport = stdioTransport(args, variables, 'pipe');
   const output = { stderr: '' };
   transport.stderr!.on('data', (chunk) => (output.stderr += chunk));
   const client = await TestClient.over(transport, era);

@@ -68,7 +68,32 @@ onEachBackend((t) => {
       expect(hint).toContain('Word');
     });
 
-    it('makes a missing deck only when asked, and only for a note that is added', async () => {
+    it.each(['Chemistry', 'Spanish::Lecture 4', 'Spanish::Nouns'])(
+      'makes the new deck %s, and says so',
+      async (deckName) => {
+        await t.anki.do('createDeck', { deck: 'Spanish::Lecture 3' });
+        const batch = { ...basic, deckName, notes: [{ fields: { Front: 'a' } }] };
+        await t.refuses('addNotes', { ...batch, createDeck: false });
+
+        const { warnings } = await t.doesAndUndoes('addNotes', batch);
+
+        expect(warnings).toEqual([`This makes 1 new deck: ${deckName}.`]);
+        expect(await t.anki.noteIds(`"deck:${deckName}"`)).toHaveLength(1);
+      },
+    );
+
+    it.each(['Verbs', 'Verbs::Past', 'Spanish/Verbs', 'Spanish::Verb', 'Spansh::Nouns', 'Spánish'])(
+      'takes the deck %s for a slip',
+      async (deckName) => {
+        await t.anki.do('createDeck', { deck: 'Spanish::Verbs' });
+
+        const { hint } = await t.refuses('addNote', { ...basic, deckName, fields: { Front: 'a' } });
+
+        expect(hint).toMatch(/Spanish.*createDeck/);
+      },
+    );
+
+    it('makes a deck that looks like a slip only when asked, and only for a note that is added', async () => {
       const note = { ...basic, deckName: 'Spansih', fields: { Front: 'a' } };
 
       expect(await t.refuses('addNote', note)).toMatchObject({
@@ -78,11 +103,10 @@ onEachBackend((t) => {
       await t.refuses('addNote', { ...note, createDeck: true, fields: { Nope: 'a' } });
       const { cardIds } = await t.client.call('addNote', {
         ...note,
-        deckName: 'New::Deep',
         createDeck: true,
       });
 
-      expect((await t.anki.card(cardIds[0])).deckName).toBe('New::Deep');
+      expect((await t.anki.card(cardIds[0])).deckName).toBe('Spansih');
     });
 
     it.each([
@@ -201,7 +225,7 @@ onEachBackend((t) => {
           deckName: 'Science',
           tags: ['own'],
         },
-        { fields: { Front: 'c' }, deckName: 'Nowhere' },
+        { fields: { Front: 'c' }, deckName: 'Sceince' },
         { fields: { Front: 'd' }, modelName: 'Nothing' },
       ];
 

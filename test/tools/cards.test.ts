@@ -10,6 +10,55 @@ onEachBackend((t) => {
     (await t.client.call('findCards', args)).cards.map(({ front }) => front);
 
   describe('findCards', () => {
+    it("gives a card's latest reviews if asked", async () => {
+      const [card] = await add('studied', 'unseen');
+      const { today } = await t.client.call('studyReport');
+      const dateOf = (days: number) =>
+        new Date(Date.parse(today.date) - days * 86_400_000).toISOString().slice(0, 10);
+      // Days ago, rating, interval, factor, milliseconds and type.
+      const rows = [
+        ...Array.from({ length: 18 }, (_, index) => [40 - index, 3, 1, 2500, 1000, 1]),
+        [5, 1, -600, 2300, 12_400, 1],
+        [4, 2, 12, 2150, 0, 1],
+        [3, 4, 0, 0, 3000, 3],
+        [2, 0, 5, 2150, 0, 4],
+        [1, 0, 0, 0, 0, 4],
+      ];
+      await t.anki.logReviews(
+        rows.map(([daysAgo, ease, ivl, factor, time, type]) => ({
+          card,
+          daysAgo,
+          ease,
+          ivl,
+          factor,
+          time,
+          type,
+        })),
+      );
+
+      const [studied, unseen] = (await t.client.call('findCards', { withReviews: true })).cards;
+
+      expect([studied.reviews.length, studied.earlierReviews, unseen.reviews]).toEqual([20, 3, []]);
+      expect(studied.reviews.slice(-5)).toEqual([
+        `${dateOf(5)} again in 12s, next 10m`,
+        `${dateOf(4)} hard, next 12d`,
+        `${dateOf(3)} easy in 3s, preview`,
+        `${dateOf(2)} rescheduled`,
+        `${dateOf(1)} reset`,
+      ]);
+      expect((await t.client.call('findCards')).cards[0]).not.toHaveProperty('reviews');
+    });
+
+    it('gives the FSRS memory that Anki holds, even if the log does not lead to it', async () => {
+      const [card] = await add('a');
+      await t.anki.rate(card, 4);
+      await t.anki.setCard(card, { memory_state: { stability: 123.45, difficulty: 7.7 } });
+
+      expect((await t.client.call('findCards')).cards).toMatchObject([
+        { stability: 123.45, difficulty: expect.closeTo(7.7, 0) },
+      ]);
+    });
+
     it('describes a card, with nothing of its answer', async () => {
       const { cardId, noteId } = await t.anki.add(
         'A_B::Child',

@@ -1,10 +1,6 @@
 import fc from 'fast-check';
-import {
-  clozeNumbers,
-  hasUnclosedDeletion,
-  withoutClozeSigns,
-  withoutDeletion,
-} from '@/content/cloze';
+import { clozeNumbers, hasUnclosedDeletion, withoutClozeSigns } from '@/text/cloze';
+import { withGaps } from '@/text/render-template';
 import { uniqueName } from '../support/anki';
 import { onEachBackend } from '../support/backends';
 import { linesSeen } from '../support/reader';
@@ -153,7 +149,7 @@ onEachBackend((t) => {
     expect(seen).toEqual(
       fields.map((field) => ({
         cards: clozeNumbers(field).size,
-        front: withoutClozeSigns(withoutDeletion(field, 1)),
+        front: withGaps(field, 1).replace(/\[[^\]]*\]/g, ''),
         back: withoutClozeSigns(field),
       })),
     );

@@ -35,6 +35,15 @@ onEachBackend(
 
     describe('an update', () => {
       it.each([
+        { content: 'Front,Back,Deck\nseal,foca,Old name', onDuplicate: 'update' },
+        { content: '#separator:comma\n#deck:Old name\n#if matches:update current\nseal,foca' },
+      ])('does not bring back a renamed deck, given $content', async (request) => {
+        await t.anki.add('Animals', { Front: 'seal', Back: 'foca' });
+
+        expect((await t.refuses('importNotes', request)).hint).toContain('createDeck');
+      });
+
+      it.each([
         ['its row', 'Front,Back,Deck\nseal,cerrar,verbs', {}],
         [
           'its row, against the call',

@@ -132,11 +132,11 @@ onEachBackend(
 
       it('gives a small file as data, names one that is too large, and does not invent one', async () => {
         await t.anki.store('_a.css', Buffer.from('b {}'));
-        await t.anki.store('big.png', png(600_000));
+        await t.anki.store('big.wav', wav(600_000));
         const get = (filename: string) => t.client.call('retrieveMediaFile', { filename });
 
         expect((await get('_a.css')).data).toBe(btoa('b {}'));
-        expect((await get('big.png')).warnings).toEqual([expect.stringMatching(/big.png.*750 kB/)]);
+        expect((await get('big.wav')).warnings).toEqual([expect.stringMatching(/big.wav.*750 kB/)]);
         expect(await get('none.png')).toEqual({
           success: true,
           filename: 'none.png',

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onEachBackend } from '../support/backends';
+import { onEachBackend, onEngine } from '../support/backends';
 
 onEachBackend((t) => {
   describe('findNotes', () => {
@@ -24,6 +24,34 @@ onEachBackend((t) => {
         },
       ]);
       expect(backOnly.notes[0].text).toMatch(/^water/);
+    });
+
+    it('states the deck and tags that a long list shares once', async () => {
+      const words = Array.from({ length: 40 }, (_, i) => `word${i}`);
+      const [first] = await t.anki.addAll('Spanish::Words', words, 'Basic', ['a1']);
+      const other = await t.anki.add('Welsh', 'wordy');
+
+      const { unlessStated, notes } = await t.client.call('findNotes', {
+        query: 'word*',
+        limit: 99,
+      });
+
+      expect(unlessStated).toEqual({ deck: 'Spanish::Words', tags: ['a1'] });
+      expect([notes[0], notes[40]]).toEqual([
+        { noteId: first!.noteId, text: expect.stringMatching(/^word0/) },
+        { noteId: other.noteId, text: expect.stringMatching(/^wordy/), deck: 'Welsh', tags: [] },
+      ]);
+    });
+
+    it("names the deck of each note's first card, among many decks", async () => {
+      const decks = ['Default', 'A', 'A::B', 'A::B::C', 'D', 'E*', 'F "G"', 'H_', 'I'];
+      for (const deck of decks) await t.anki.add(deck, 'word');
+      const { cards } = await t.anki.add('A', 'word', 'Basic (and reversed card)');
+      await t.anki.do('changeDeck', { cards: [cards[0]], deck: 'I' });
+
+      const { notes } = await t.client.call('findNotes', { query: 'word' });
+
+      expect(notes.map(({ deck }) => deck)).toEqual([...decks, 'I']);
     });
 
     it('sorts and pages', async () => {
@@ -258,5 +286,16 @@ onEachBackend((t) => {
 
       expect((await t.refuses('deleteNotes', args)).code).toBe(code);
     });
+  });
+});
+
+onEngine((t) => {
+  it('findNotes names the filtered deck that a card lies in', async () => {
+    await t.anki.addAll('Home', ['borrowed word', 'other word']);
+    await t.client.call('filteredDeck', { deck: 'Cram', action: 'save', query: 'borrowed' });
+
+    const { notes } = await t.client.call('findNotes', { query: 'word' });
+
+    expect(notes.map(({ deck }) => deck)).toEqual(['Cram', 'Home']);
   });
 });

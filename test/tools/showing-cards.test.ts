@@ -48,7 +48,7 @@ onEachBackend((t) => {
     expect(JSON.stringify(results)).not.toMatch(/solid|Phases/);
     expect(await sides(cardId)).toEqual([
       'Ice is [state], steam is gas',
-      'Ice is solid, steam is gas\nPhases',
+      'Ice is **solid**, steam is gas\nPhases',
     ]);
   });
 
@@ -97,7 +97,7 @@ onEachBackend((t) => {
   });
 
   it('leaves out what the template hides, folds away or runs', async () => {
-    const front = '{{Q}}<p class=key>{{A}}</p><script>check("{{A}}")</script>{{hint:Clue}}';
+    const front = '{{Q}}<p class=key>{{A}}</p><script>var key = "{{A}}"</script>{{hint:Clue}}';
     const type = await t.anki.addNoteType(
       ['Q', 'A', 'Clue'],
       front,
@@ -106,7 +106,7 @@ onEachBackend((t) => {
     );
     const { cardId } = await t.anki.add('Deck', { Q: 'question', A: 'secret', Clue: 'tip' }, type);
 
-    expect(await sides(cardId)).toEqual(['question Clue', 'secret']);
+    expect(await sides(cardId)).toEqual(['question\n[closed: Clue]', 'secret']);
   });
 
   it("attaches the question's picture and sound, and the answer's only when asked", async () => {
@@ -155,40 +155,19 @@ onEachBackend((t) => {
     expect((await show(cardId)).text).not.toContain('secret');
     expect(await sides(cardId)).toEqual([
       '[...] [sound: open.wav]',
-      '[sound: secret.wav] [sound: open.wav]',
+      '**[sound: secret.wav]** [sound: open.wav]',
     ]);
   });
 
-  it('withholds the picture of an occlusion card, whose masks it cannot draw', async () => {
-    await t.anki.store('heart.png', png());
-    const Occlusion = '{{c1::image-occlusion:rect:left=.1:top=.1:width=.2:height=.2:oi=1}}';
-    const { cardId } = await t.anki.add(
-      'Deck',
-      { Occlusion, Image: '<img src="heart.png">' },
-      'Image Occlusion',
-    );
-
-    const question = await show(cardId);
-
-    expect(question.media).toEqual([]);
-    expect(question.data.card.front).toContain('masked image');
-    expect((await show(cardId, true)).media).toHaveLength(1);
-  });
-
-  it('names the media that it leaves out', async () => {
-    await t.anki.store('huge.png', png(600_000));
-    await t.anki.store('drawing.svg', Buffer.from('<svg/>'));
-    const { cardId } = await t.anki.add(
-      'Deck',
-      '<img src=huge.png><img src=drawing.svg><img src=gone.png>',
-    );
+  it('names a picture that is missing', async () => {
+    const { cardId } = await t.anki.add('Deck', '<img src=gone.png>');
 
     const { data, media } = await show(cardId);
 
-    expect(media).toEqual([]);
-    expect(data.warnings.join()).toMatch(
-      /huge.png.*750 kB.*drawing.svg.*type.*gone.png is missing/,
-    );
+    expect([media, data.warnings.join()]).toEqual([
+      [],
+      expect.stringMatching(/gone.png is missing/),
+    ]);
   });
 
   it('shows an edit that was made in Anki since the card was last shown', async () => {

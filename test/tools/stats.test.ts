@@ -6,8 +6,6 @@ const plus = (date: string, days: number) =>
   new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
 
 onEachBackend((t) => {
-  // A review's time is its id, so no two may be the same.
-  let moment = Date.now() - 1000;
   const add = async (deck: string, count: number, days?: string, tags: string[] = []) => {
     const cards = (await t.anki.addAll(deck, words(count), 'Basic', tags)).map(
       ({ cardId }) => cardId,
@@ -15,15 +13,6 @@ onEachBackend((t) => {
     if (days) await t.anki.do('setDueDate', { cards, days });
     return cards;
   };
-  /** Logs a review at this time of day, some days ago. */
-  const log = (
-    rows: { card: number; daysAgo: number; ease: number; lastIvl?: number; type?: number }[],
-  ) =>
-    t.anki.do('insertReviews', {
-      reviews: rows.map(({ card, daysAgo, ease, lastIvl = 5, type = 1 }) => [
-        ...[moment-- - daysAgo * DAY, card, -1, ease, 5, lastIvl, 2500, 6000, type],
-      ]),
-    });
   const today = async () => (await t.client.call('studyReport')).today.date;
 
   it('keeps what is due apart from what there is, and counts subdecks once', async () => {
@@ -94,7 +83,7 @@ onEachBackend((t) => {
 
   it('sums up a period, with a streak that today does not break yet', async () => {
     const [card] = (await add('Deck', 1, '5')) as [number];
-    await log([1, 1, 1, 2, 4, 9].map((daysAgo) => ({ card, daysAgo, ease: 3 })));
+    await t.anki.logReviews([1, 1, 1, 2, 4, 9].map((daysAgo) => ({ card, daysAgo, ease: 3 })));
     const date = await today();
     const summary = async (args: object) =>
       (await t.client.call('review_stats', { start_date: plus(date, -5), ...args })).summary;
@@ -113,7 +102,7 @@ onEachBackend((t) => {
 
   it('follows a streak back past the period, and keeps learning steps out of true retention', async () => {
     const [card] = (await add('Deck', 1, '5')) as [number];
-    await log([
+    await t.anki.logReviews([
       ...Array.from({ length: 12 }, (_, day) => ({ card, daysAgo: day + 1, ease: 3 })),
       { card, daysAgo: 1, ease: 1, lastIvl: -60, type: 0 },
     ]);
@@ -129,6 +118,16 @@ onEachBackend((t) => {
       summary: { streak: 12 },
       hint: expect.stringContaining('no reviews'),
     });
+
+    // Neither a manual reschedule nor another deck's review makes a study day.
+    const [other] = (await add('Other', 1, '5')) as [number];
+    await t.anki.logReviews([
+      { card, daysAgo: 13, ease: 0, type: 4 },
+      { card: other, daysAgo: 13, ease: 3 },
+    ]);
+    const streakIn = async (deck?: string) =>
+      (await t.client.call('studyReport', { deck, days: 3 })).streak;
+    expect([await streakIn('Deck'), await streakIn()]).toEqual([12, 13]);
   });
 
   it('tells how much the daily limits hold back', async () => {
@@ -157,7 +156,7 @@ onEachBackend((t) => {
     await add('Other', 1, '0');
     await t.anki.setCard(hard, { lapses: 9 });
     await t.anki.setCard(overdue, { lapses: 2, due: (await t.anki.card(overdue)).due - 3 });
-    await log([
+    await t.anki.logReviews([
       ...Array.from({ length: 100 }, (_, daysAgo) => ({
         card: easy,
         daysAgo,

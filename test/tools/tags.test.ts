@@ -22,6 +22,39 @@ onEachBackend((t) => {
     expect((await t.refuses('getTags', { deck: 'Othre' })).hint).toContain('Other');
   });
 
+  it('gives a tree in which a parent counts each note once', async () => {
+    await tagged('Bio::ch10', 'Bio::ch2::cell', 'bio::CH2::gene', 'Bio-lab');
+    await tagged('Bio', 'none::a_b');
+    await t.anki.add('Other', 'b', 'Basic', ['Bio::ch2::cell']);
+    await t.anki.do('deleteNotes', { notes: [await tagged('Bio::old')] });
+    const list = async (args: object) => (await t.client.call('getTags', args)).tags;
+
+    expect(await list({ withCounts: true, depth: 1 })).toEqual([
+      { tag: 'Bio', notes: 3, children: 3 },
+      { tag: 'Bio-lab', notes: 1 },
+      { tag: 'none', notes: 1, children: 1 },
+    ]);
+    expect(await list({ withCounts: true, under: 'bio', depth: 1 })).toEqual([
+      { tag: 'Bio', notes: 3, children: 3 },
+      { tag: 'Bio::ch2', notes: 2, children: 2 },
+      { tag: 'Bio::ch10', notes: 1 },
+      { tag: 'Bio::old', notes: 0 },
+    ]);
+    for (const { tag, notes } of await list({ withCounts: true, under: 'Bio' }))
+      expect([tag, notes]).toEqual([tag, (await t.anki.noteIds(`tag:${tag}`)).length]);
+    expect(await list({ withCounts: true, under: 'none' })).toMatchObject([
+      { notes: 1 },
+      { notes: 1 },
+    ]);
+    expect(await list({ withCounts: true, under: 'none::a_b' })).toMatchObject([{ notes: 1 }]);
+    expect(await list({ deck: 'Other', depth: 2 })).toEqual(['Bio', 'Bio::ch2']);
+    expect(await list({ under: 'Bio', limit: 2, offset: 2 })).toEqual([
+      'Bio::ch2::cell',
+      expect.stringMatching(/^Bio::ch2::gene$/i),
+    ]);
+    expect((await t.refuses('getTags', { under: 'Boi' })).hint).toContain('Bio');
+  });
+
   it('counts the notes that gained a tag, and keeps the spelling that Anki has', async () => {
     const [had, lacked] = [await tagged('Exam', 'new_one'), await tagged('kept')];
 

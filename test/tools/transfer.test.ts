@@ -242,7 +242,8 @@ onEachBackend(
       it.each([
         [{ content: 'a,b,c\nd,e,f' }, /Column 3.*columns/],
         [{ content: 'Front,Back,Origin\na,b,c' }, /"Origin".*columns/],
-        [{ content: 'a,b', deckName: 'Spansh' }, /no deck.*createDeck/],
+        [{ content: 'a,b', deckName: 'Defalt' }, /no deck.*createDeck/],
+        [{ content: 'a,b', deckName: 'Welsh', onDuplicate: 'update' }, /no deck/],
         [{ content: 'a,b', deckName: null }, /deckName/],
         [{ content: '\n\n' }, /No note/],
         [{ content: '[{"Front": ' }, /not JSON/],

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { VIEW_KEY } from '@/mcp/views';
+import { VIEW_KEY } from '@/mcp/kit/views';
 import { uniqueName } from '../support/anki';
 import { onEachBackend } from '../support/backends';
 
@@ -31,7 +31,8 @@ onEachBackend((t) => {
   it('a model that calls a helper, and guesses its key, sees no answer', async () => {
     await t.anki.add('Deck', { Front: 'Peru?', Back: 'Lima' });
 
-    expect((await forView('viewCard', { key: 'view' })).card.back).toBe('Lima');
+    expect((await forView('viewCard')).card.back).toBe('Lima');
+    expect((await t.client.raw('viewCard', { key: 'view' })).text).not.toContain('Lima');
     expect(JSON.stringify(await t.client.mcp.listTools())).not.toContain(VIEW_KEY);
   });
 
@@ -42,7 +43,11 @@ onEachBackend((t) => {
     expect(having('visibility').map(({ name, _meta }) => [name, _meta.ui.visibility])).toEqual(
       ['viewCard', 'viewMedia', 'viewCharts'].map((name) => [name, ['app']]),
     );
-    expect(having('resourceUri').map(({ name }) => name)).toEqual(['reviewInChat', 'studyReport']);
+    expect(having('resourceUri').map(({ name }) => name)).toEqual([
+      'reviewInChat',
+      'studyReport',
+      'planExam',
+    ]);
     for (const { _meta } of having('resourceUri')) {
       const { contents } = await t.client.mcp.readResource({ uri: _meta.ui.resourceUri });
       const [{ mimeType, text }] = contents as any;

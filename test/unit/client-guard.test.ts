@@ -1,6 +1,6 @@
-import { ACTIONS } from '@/anki/actions';
-import { AnkiClient } from '@/anki/client';
-import { DesktopBackend } from '@/anki/desktop-backend';
+import { ACTIONS } from '@/anki/client/actions';
+import { AnkiClient } from '@/anki/client/client';
+import { DesktopBackend } from '@/anki/backends/desktop-backend';
 import { loadConfig } from '@/config/config';
 import { TestAnki } from '../support/anki';
 import { deadAddress, Proxy } from '../support/proxy';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { lowestFirst } from '@/collection/study/classic/lowest-first';
+import { lowestFirst } from '@/anki/classic/queue/lowest-first';
 
 function over(dues: number[], wanted: number) {
   const cards: any[] = dues.map((due, cardId) => ({ cardId, due }));

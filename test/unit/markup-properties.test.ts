@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { hasUnclosedDeletion } from '@/content/cloze';
-import { fromAnything, fromMarkdown, fromText } from '@/content/markup/convert';
-import { fromEdit } from '@/content/markup/edit';
+import { hasUnclosedDeletion } from '@/text/cloze';
+import { fromAnything, fromMarkdown, fromText } from '@/text/markup/convert';
+import { fromEdit } from '@/text/markup/edit';
 import { linesSeen } from '../support/reader';
 
 const r = String.raw;

@@ -1,7 +1,7 @@
-import { Formatter } from '@/collection/notes/formatter';
-import { mistypedCloze } from '@/content/cloze';
-import { fromAnything, fromMarkdown } from '@/content/markup/convert';
-import { fromEdit } from '@/content/markup/edit';
+import { Formatter } from '@/features/notes/formatter';
+import { mistypedCloze } from '@/text/cloze';
+import { fromAnything, fromMarkdown } from '@/text/markup/convert';
+import { fromEdit } from '@/text/markup/edit';
 import { linesSeen } from '../support/reader';
 
 const auto = (text: string) => fromAnything(text, new Set());

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
-import { fromMarkdown } from '@/content/markup/convert';
-import { decodeText, parseNotes } from '@/content/note-files/parse';
+import { fromMarkdown } from '@/text/markup/convert';
+import { decodeText, parseNotes } from '@/text/note-files/parse';
+import { formatNumber } from '@/text/note-files/workbook-cells';
 import { attempt, Failure } from '@/core/failure';
 
 const sample = (name: string) => readFileSync(join(__dirname, '..', 'samples', name), 'utf8');
@@ -200,6 +201,31 @@ describe('a table', () => {
     expect(cellsOf('a,b\nc,d', 'csv', { fieldNames: ['A', 'B'], hasType: false })).toHaveLength(2);
   });
 
+  it.each([
+    '"#separator:comma","",""\n"#columns:Back","Front","Tags"\n"#deck:A","",""',
+    '"#separator:,",,\n"#columns:Back,Front,Tags",,\n#deck:A,,',
+  ])("has Anki's headers %j, as a spreadsheet saves them", (headers) => {
+    expect(parse(`${headers}\n"dog","perro","x"`)).toMatchObject({
+      deck: 'A',
+      unusedLines: [],
+      rows: [{ tags: ['x'], fields: [{ name: 'Back', text: 'dog' }, { name: 'Front' }] }],
+    });
+  });
+
+  it.each([
+    [';', 'semicolon'],
+    ['\t', 'tab'],
+  ])('saved with %j under #separator:comma is refused, until one is chosen', (sign, name) => {
+    const text = '#separator:comma\ncomer;to eat\nsí, claro;yes\n'.replaceAll(';', sign);
+
+    expect(refusalOf(() => parse(text))).toContain(`Pass separator: "${name}" or "comma"`);
+    expect(cellsOf(text, 'csv', { separator: name })).toEqual([
+      ['comer', 'to eat'],
+      ['sí, claro', 'yes'],
+    ]);
+    expect(cellsOf(text, 'csv', { separator: 'comma' })).toHaveLength(2);
+  });
+
   it("follows Anki's own headers", () => {
     const text =
       '#separator:tab\n#html:true\n#guid column:1\n#deck column:2\n#tags column:5\n#tags:all\ng1\tA::B\tfront\tback\tx y\n';
@@ -212,6 +238,15 @@ describe('a table', () => {
       ],
     });
   });
+});
+
+it.each([
+  ['0', 'yyyy-mm-dd', '1904-01-01'],
+  ['1.5', 'yyyy-mm-dd h:mm', '1904-01-02 12:00'],
+  ['1.5', '[h]:mm', '36:00'],
+  ['0.125', '[m]', '180'],
+])('a workbook that counts days from 1904 shows %s as %s', (value, pattern, shown) => {
+  expect(formatNumber(value, pattern, true)).toBe(shown);
 });
 
 describe('Markdown', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { sidesOf } from '@/content/card-sides';
-import { HIDDEN, readableText } from '@/content/readable';
+import { backOf, frontOf, stillScreen } from '@/text/card-sides';
+import { HIDDEN, readableText } from '@/text/readable';
 
 const FLIP = '<style>i{backface-visibility:hidden} .over{transform:rotateY(180deg)}</style>';
 
@@ -34,6 +34,7 @@ it.each([
   ['<style>.mobile i, i::before{display:none} @media print{i{display:none}}</style><i>a</i>', 'a'],
   ['<style>#a{display:none} .ans{display:block}</style>q<div id=a class=ans>a</div>', 'q'],
   ['<style>p .v{display:block} .v{display:none}</style><p><i class=v>a</i></p>', 'a'],
+  ['<style>.a{display:none} :where(#x){display:block}</style>q<i id=x class=a>a</i>', 'q'],
   ['<style>i{display:none!important}</style>q<i style="display:block">a</i>', 'q'],
   [
     'q<i style="opacity:0">a</i><i style="color:transparent">b</i><i style="font-size:0px">c</i>',
@@ -66,6 +67,18 @@ it.each([
     '<math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow> <msup><mi>b</mi><mn>2</mn></msup></mfrac></math>',
     '(a+1)/(b^2)',
   ],
+  ['<style>i{ //note\n color:red; display:none} } b{x} p{display:none}</style>q<i>a</i>', 'q'],
+  ['<style>@media screen and (width > 30em), print{i{display:none}}</style>q<i>a</i>', 'q'],
+  ['<style>@media (max-width:600px){i{display:none}}</style><i>q</i>', 'q'],
+  ['<style>@media (prefers-color-scheme:dark){i{display:none}}</style><i>q</i>', 'q'],
+  ['<style>p{color:red; .a{display:none}}</style><p>q<i class=a>a</i></p>', 'q'],
+  ['<style>i{--a:var(--a) var(--a);display:var(--b,none)}</style>q<i>a</i>', 'q'],
+  ['<style>i::after{content:" (" attr(title) ")"}</style><i title=f>q</i>', 'q (f)'],
+  ['<p style="visibility:hidden">a<img src=a.png><i style="visibility:visible">q</i></p>', 'q'],
+  ['<p style="display:flex"><i>a</i><i>b</i></p><div style="display:inline">c</div>d', 'a\nb\ncd'],
+  ['q<i style="color:#000;background:#000">a</i>', 'q[?]'],
+  ['q<i style="opacity:0;animation:show 1s 10s forwards">a</i>', 'q[?]'],
+  ['<input type=checkbox checked>a <input type=radio>b', '[x] a [ ] b'],
   ['<details><summary>Hint</summary>secret</details>', 'Hint'],
 ])('%j reads as %j', (html, text) => {
   expect(readableText(html).replaceAll(HIDDEN, '[?]')).toBe(text);
@@ -88,35 +101,54 @@ it('survives markup that is nested without end', () => {
   expect(readableText(`a${'<b>'.repeat(3000)}b`)).toBe('a…');
 });
 
-it.each([
-  ['<div style="opacity:0"><b>cat</b><p style="opacity:0">gato</p></div>', 'cat\n[?]'],
-  ['<p style="opacity:0">gato</p><p style="opacity:0">cat</p>', '[?]\n[?]'],
-])('a front that a script fades in never gives the answer: %j', (question, front) => {
-  expect(
-    sidesOf({ question, answer: '', ord: 0, fields: {} }).front.text.replaceAll(HIDDEN, '[?]'),
-  ).toBe(front);
+it('survives styles that are nested without end', () => {
+  expect(readableText(`<style>a{${'& a, & b{color:red;'.repeat(60)}</style>q`)).toBe('q');
+});
+
+function sidesOf(question: string, answer: string, field = '') {
+  const card = { question, answer, ord: 0, fields: { Text: { value: field } } };
+  const source = { card, audio: { q: [], a: [] } };
+  const asked = stillScreen(source, 'question');
+  return {
+    front: frontOf(source, asked),
+    back: backOf(source, asked, stillScreen(source, 'answer')),
+  };
+}
+
+it('names what a question folds away, and keeps its text apart', () => {
+  const details = '<details><summary>▸ Tip</summary>a <details>b</details></details>';
+
+  expect(sidesOf(`q${details}${details}`, '').front).toEqual({
+    text: 'q\n[closed: Tip]\n[closed: Tip 2]',
+    panels: [
+      { name: 'Tip', text: 'a\nb' },
+      { name: 'Tip 2', text: 'a\nb' },
+    ],
+  });
 });
 
 describe('the back of a card', () => {
-  const backOf = (question: string, answer: string) =>
-    sidesOf({ question, answer, ord: 0, fields: {} }).back.text;
+  const HINT = '<a class=hint>More</a><div class=hint style="display:none">detail</div>';
+  const BLURRED = '<style>i{filter:blur(9px)} i:hover{filter:none}</style>cat <i>gato</i>';
 
   it.each([
     ['cat', 'cat<hr id=answer>cats', 'cats'],
     ['cat', 'cat<hr id=answer>cat', 'cat'],
     ['cat', 'cat<br>gato', 'gato'],
     ['cat', 'cats', 'cats'],
-    ['cat', 'cat<hr id=answer><p style="display:none">gato</p><script>show()</script>', 'gato'],
-    ['cat', 'cat<p hidden>gato</p>', 'gato'],
-    ['cat', 'cat<p style="opacity:0">hint</p><hr id=answer><p hidden>gato</p>', 'hint\ngato'],
-    ['cat<p style="opacity:0">gato</p>', 'cat<p style="opacity:0">gato</p>', 'gato'],
+    ['cat', 'cat<hr id=answer>gato<p style="opacity:0">logo</p><p hidden>gato</p>', 'gato'],
+    ['cat<button>Flip</button>', 'cat<button>Flip</button>gato<button>Edit</button>', 'gato'],
+    [BLURRED, BLURRED, 'cat gato'],
     ['猫', '<ruby>猫<rt>ねこ</rt></ruby><hr id="answer">cat', '猫(ねこ)\ncat'],
-    [
-      'a',
-      '<a class=hint>More</a><div class=hint style="display:none">detail</div>',
-      'More\ndetail',
-    ],
+    ['a', `b${HINT}`, 'b\n[closed: More]'],
+    ['a', HINT, 'More:\ndetail'],
   ])('after %j, %j is %j', (question, answer, back) => {
-    expect(backOf(question, answer)).toBe(back);
+    expect(sidesOf(question, answer).back.text).toBe(back);
+  });
+
+  it('names the answer of a cloze inside a formula', () => {
+    const { back } = sidesOf('\\(x=[...]\\)', '\\(x=42\\)', '\\(x={{c1::42}}\\)');
+
+    expect(back.text).toBe('\\(x=42\\)\nAnswer: **42**');
   });
 });

@@ -1,5 +1,5 @@
-import { Finder } from '@/content/finder';
-import { applyMatches, searchable } from '@/content/replace';
+import { Finder } from '@/text/finder';
+import { applyMatches, searchable } from '@/text/replace';
 
 it.each([
   ['<b>a</b >the cat', 'cat', '<b>a</b >the X'],

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
-import { looseKey, nearGroups } from '@/content/similarity';
+import { looseKey, nearGroups } from '@/text/similarity';
 
 const areNear = (a: string, b: string, others: string[] = []) => {
   const leaders = nearGroups([...new Set([a, b, ...others].map(looseKey))]);
-  return leaders.get(looseKey(a)) === leaders.get(looseKey(b));
+  const leaderOf = (text: string) => leaders.get(looseKey(text)) ?? looseKey(text);
+  return leaderOf(a) === leaderOf(b);
 };
 
 it.each([

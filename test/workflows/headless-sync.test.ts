@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { TestAnki } from '../support/anki';
 import { connect, TestClient, startServer } from '../support/client';
 import {
   atEnd,
+  modeForOthers,
   png,
   PYTHON,
   scratchCollection,
@@ -105,10 +106,10 @@ it('keeps only the key, and leaves the first upload to a person', async () => {
 
   const folder = join(a.variables.ANKI_MCP_HOME, 'sync');
   const file = join(folder, readdirSync(folder)[0]!);
-  expect([
-    statSync(file).mode & 0o077,
-    Object.keys(JSON.parse(readFileSync(file, 'utf8'))),
-  ]).toEqual([0, ['format', 'key', 'endpoint']]);
+  expect([modeForOthers(file), Object.keys(JSON.parse(readFileSync(file, 'utf8')))]).toEqual([
+    0,
+    ['format', 'key', 'endpoint'],
+  ]);
   expect((await onA.fails('sync')).code).toBe('conflict');
   expect(await a.shell(['--upload'])).toMatchObject({ code: 0 });
 });

@@ -115,6 +115,109 @@ col.db.execute("update cards set due = ? - id % 5 where queue = 2", col.sched.to
   });
 });
 
+describe.each([true, false])('a quiz of all decks (classic: %s)', (classic) => {
+  async function start(setUp: string) {
+    const file = await generateCollection('--notes 1500 --reviews 9000 --seed 1');
+    const queues = await withLibrary(file, STILL + setUp + ANKIS_QUEUES);
+    const { url } = await TestAnki.start({ file, classic });
+    const decks = ['History', 'Languages', 'Science'].map((name) => queues[name]);
+    return { client: await connect({ ANKI_CONNECT_URL: url }), decks };
+  }
+
+  it('counts the later decks as Anki queues them, also one that buries siblings', async () => {
+    const { client, decks } = await start(`
+preset = col.decks.add_config("Burying")
+preset["rev"]["bury"] = preset["new"]["bury"] = True
+col.decks.update_config(preset)
+for name, id in col.decks.children(col.decks.id("Science")) + [("", col.decks.id("Science"))]:
+    col.decks.save(col.decks.get(id) | {"conf": preset["id"]})`);
+    const { counts, seen } = decks[2];
+    expect(seen.length).toBeLessThan(counts.learning + counts.review);
+
+    for (const include_new of [true, false]) {
+      const all = decks.flatMap((deck) => (include_new ? deck.all : deck.seen));
+      for (const offset of [0, all.length - 10]) {
+        const page = await client.call('get_due_cards', { include_new, limit: 5, offset });
+        expect(page).toMatchObject({ total: all.length, hasMore: true });
+        expect(page.cards.map(({ cardId }) => cardId)).toEqual(all.slice(offset, offset + 5));
+      }
+    }
+  });
+
+  it('goes on into a deck that was only counted', async () => {
+    const { client, decks } = await start(`
+col.db.execute("update cards set queue = -1 where queue in (1, 3)")
+for preset in col.decks.all_config():
+    preset["rev"]["perDay"] = 22
+    col.decks.update_config(preset)`);
+    const expected = [...decks[0].seen, decks[1].seen[0]];
+    expect(expected).toHaveLength(23);
+
+    const asked = [(await client.call('get_due_cards', { limit: 1 })).cards[0].cardId];
+    while (asked.length < expected.length) {
+      const rating = { card_id: asked.at(-1), rating: 4, next: true };
+      asked.push((await client.call('rate_card', rating)).next!.cardId);
+    }
+
+    expect(asked).toEqual(expected);
+  });
+});
+
+it('a quiz goes on in a deck that is renamed meanwhile', async () => {
+  const file = await generateCollection('--notes 600 --reviews 4000 --seed 6');
+  const client = await connect({ ANKI_CONNECT_URL: (await TestAnki.start({ file })).url });
+  const { cards } = await client.call('get_due_cards', { deck_name: 'Science', limit: 1 });
+  await client.call('renameDeck', { deck: 'Science', newName: 'Nature' });
+
+  const { next } = await client.call('rate_card', {
+    card_id: cards[0].cardId,
+    rating: 4,
+    next: true,
+  });
+
+  expect(next!.deckName).toMatch(/^Nature/);
+});
+
+it.each([true, false])(
+  "the deck list's totals are Anki's, on the first call of a day too (classic: %s)",
+  async (classic) => {
+    const file = await generateCollection('--notes 600 --reviews 4000 --seed 6');
+    const expected = await withLibrary(
+      file,
+      `
+for name, reschedule in ("Cram", True), ("Preview", False):
+    deck = col.sched.get_or_create_filtered_deck(0)
+    deck.name = name
+    deck.config.reschedule = reschedule
+    del deck.config.search_terms[1:]
+    deck.config.search_terms[0].search = "is:new"
+    deck.config.search_terms[0].limit = 8
+    col.sched.add_or_update_filtered_deck(deck)
+col.sched.unbury_cards(col.find_cards("is:buried"))
+count = lambda where, *values: col.db.scalar("select count() from cards where " + where, *values)
+result = {
+    "due": count("type = 2 and queue = 2 and iif(odid, odue, due) <= ?", col.sched.today),
+    "new": {
+        deck.name: sum(count("type = 0 and queue >= 0 and did = ?", id) for id in col.decks.deck_and_child_ids(deck.id))
+        for deck in col.decks.all_names_and_ids()
+    },
+}
+col.sched.bury_cards(col.find_cards("is:due -is:learn -is:new")[:5] + col.find_cards("is:new")[:5])
+col.set_config("lastUnburied", col.sched.today - 1)`,
+    );
+    const client = await connect({
+      ANKI_CONNECT_URL: (await TestAnki.start({ file, classic })).url,
+    });
+
+    const { decks, summary } = await client.call('listDecks', { includeStats: true });
+
+    expect(summary!.total_reviews_due).toBe(expected.due);
+    expect(Object.fromEntries(decks.map(({ name, stats }) => [name, stats!.total_new]))).toEqual(
+      expected.new,
+    );
+  },
+);
+
 it('over classic AnkiConnect, of a backlog only the cards that are given out are rendered', async () => {
   const file = await generateCollection('--notes 1500 --reviews 9000 --seed 1');
   await withLibrary(

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { TestAnki } from '../support/anki';
 import { connect, type TestClient } from '../support/client';
 import { png } from '../support/files';
+import { NotesFolder } from '../support/folders';
 import { writes } from '../support/meanwhile';
 import { Proxy } from '../support/proxy';
 
@@ -13,6 +14,15 @@ const field = one('One', 'Two', 'Three', 'Four');
 const data = fc.nat(2).map((padding) => png(padding).toString('base64'));
 const call = (tool: string, random: object, fixed = {}) =>
   fc.record(random).map((args) => [tool, { ...args, ...fixed }] as const);
+const folder = new NotesFolder();
+const lines = fc.uniqueArray(one('red :: green', 'the red :: green', 'sky :: blue', '{{c1::a}} b'));
+/** Writes the folder's files when the call is sent. */
+const folderPath = fc.tuple(lines, lines).map(([top, sub]) => ({
+  toJSON() {
+    folder.write({ 'a.md': top.join('\n\n'), 'Sub/b.md': sub.join('\n\n') });
+    return folder.path;
+  },
+}));
 const own = { modelName: 'Own', confirmDeletion: true };
 
 const WRITES = [
@@ -62,6 +72,35 @@ const WRITES = [
   call('removeModelField', { fieldName: field }, own),
   call('renameModelField', { oldFieldName: field, newFieldName: field }, { modelName: 'Own' }),
   call('repositionModelField', { fieldName: field, index: fc.nat(2) }, { modelName: 'Own' }),
+  call(
+    'addCardTemplate',
+    {
+      name: word,
+      front: field.map((name) => `{{tts en_US:${name}}}`),
+      onlyFor: one(null, 'tag:z'),
+    },
+    { modelName: 'Own', back: '{{FrontSide}}' },
+  ),
+  call(
+    'removeCardTemplate',
+    { modelName: one('Own', 'Basic (and reversed card)'), name: one('Card 1', 'Card 2', 'red') },
+    { confirmDeletion: true },
+  ),
+  call('mergeNotes', { query }, { confirmDeletion: true }),
+  call(
+    'importNotes',
+    {
+      path: folderPath,
+      onMissing: one('keep', 'suspend', 'delete'),
+      onConflict: one('list', 'useFolder', 'keepAnki'),
+    },
+    { deckName: 'A', createDeck: true, confirmDeletion: true },
+  ),
+  call(
+    'addImageOcclusion',
+    { deckName: deck, picture: fc.record({ data }) },
+    { masks: [{ left: 0, top: 0, width: 0.5, height: 0.5 }], createDeck: true },
+  ),
   call('renameDeck', { deck, newName: one('B', 'C::D', 'A') }),
   call(
     'changeNoteType',
@@ -92,8 +131,15 @@ describe.each([true, false])('classic: %s', (classic) => {
       )),
   ];
 
+  /** `mergeNotes` takes ids, so a search stands for one group. */
+  async function send(tool: string, args: any) {
+    if (tool !== 'mergeNotes') return client.raw(tool, args);
+    const { query, ...rest } = args;
+    return client.raw(tool, { ...rest, groups: [{ notes: await anki.noteIds(query) }] });
+  }
+
   async function write(tool: string, args: object): Promise<string | undefined> {
-    const { data: result } = await client.raw(tool, args);
+    const { data: result } = await send(tool, args);
     if (result.code)
       expect([tool, result]).toMatchObject([
         tool,
@@ -107,7 +153,7 @@ describe.each([true, false])('classic: %s', (classic) => {
     proxy = await Proxy.before(anki.url);
     client = await connect({
       ANKI_CONNECT_URL: proxy.url,
-      ANKI_MCP_ENABLE: 'deleteDeck,changeNoteType',
+      ANKI_MCP_ENABLE: 'deleteDeck,changeNoteType,removeCardTemplate',
     });
     const cardTemplates = [{ Name: 'Card 1', Front: '{{One}}', Back: '{{Two}}!' }];
     await anki.do('createModel', {
@@ -199,7 +245,7 @@ describe.each([true, false])('classic: %s', (classic) => {
         };
       };
       interruptIf('write');
-      const { changeId } = (await client.raw(tool, args)).data;
+      const { changeId } = (await send(tool, args)).data;
       interruptIf('undo');
       const undone = changeId && (await client.call('undoChange', { changeId }));
       interruptIf('neither');

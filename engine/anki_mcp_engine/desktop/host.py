@@ -7,8 +7,8 @@ from typing import TypeVar
 from anki.collection import Collection, OpChanges
 from aqt import mw
 
-from ..errors import CrashError
 from ..host import Purpose, Session
+from ..panics import surviving_panics
 from .editors import save_editors
 from .screen import Screen
 from .threads import collection_thread_held, main_thread_held, open_collection
@@ -68,14 +68,8 @@ class Desktop:
             save_editors()
         with collection_thread_held():
             turn = _Turn(self._step_for(purpose))
-            with main_thread_held(afterwards=turn.finish):
-                open_collection()
-                try:
-                    return work(turn)
-                except Exception:
-                    raise
-                except BaseException as panic:
-                    raise CrashError(panic) from panic
+            with main_thread_held(afterwards=turn.finish), surviving_panics(open_collection()):
+                return work(turn)
 
     def _step_for(self, purpose: Purpose | None) -> UndoStep:
         if purpose is None:

@@ -10,6 +10,7 @@ from aqt.qt import QWebEngineScript
 from .threads import PATIENCE_SECONDS, BusyError, in_window
 
 _POLL_SECONDS = 0.02
+_LOST_LOAD_SECONDS = 4  # A load that another one has interrupted may never report its end.
 
 _NO_ALERT_ON_LEAVING = """
 if (location.pathname.includes("congrats")) {
@@ -18,17 +19,18 @@ if (location.pathname.includes("congrats")) {
 
 
 def once_page_loaded(move: Callable[[Collection], bool]) -> bool:
-    """A page that is still to load would be handed the reviewer's card, or be drawn over it."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while (moved := in_window(lambda col: move(col) if _is_loaded() else None)) is None:
-        if time.monotonic() > deadline:
+    """A page that is still to load would be handed the next screen's content, or be drawn over it."""
+    start = time.monotonic()
+
+    def move_if_loaded(col: Collection) -> bool | None:
+        is_loaded = getattr(mw.web, "_domDone", True) or time.monotonic() - start > _LOST_LOAD_SECONDS
+        return move(col) if is_loaded and not getattr(mw, "_background_op_count", 0) else None
+
+    while (moved := in_window(move_if_loaded)) is None:
+        if time.monotonic() - start > PATIENCE_SECONDS:
             raise BusyError
         time.sleep(_POLL_SECONDS)
     return moved
-
-
-def _is_loaded() -> bool:
-    return getattr(mw.web, "_domDone", True) and not getattr(mw, "_background_op_count", 0)
 
 
 def silence_leaving_page() -> None:

@@ -22,11 +22,11 @@ class Screen:
     def update(self, changes: OpChanges) -> None:
         stale = [editor for editor, shown in self._editors.items() if shown != self._shown_in(editor)]
         card_changed = self._card != self._shown_in_reviewer()
-        on_op_finished(mw, changes, self._bystander(stale, card_changed))
+        on_op_finished(mw, changes, self._initiator(stale, card_changed))
         if card_changed:
             refresh_reviewer()
 
-    def _bystander(self, stale: list[Editor], card_changed: bool) -> object:
+    def _initiator(self, stale: list[Editor], card_changed: bool) -> object:
         """Anki reloads all but the one that a change came from. Name the one that the user is busy in."""
         editors = [editor for editor in self._editors if editor not in stale]
         typed_in = [editor for editor in editors if editor.currentField is not None]

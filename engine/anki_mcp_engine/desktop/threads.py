@@ -11,7 +11,8 @@ from anki.collection import Collection
 from aqt import mw
 from aqt.operations import QueryOp
 
-from ..errors import CollectionUnavailableError, CrashError
+from ..errors import CollectionUnavailableError
+from ..panics import surviving_panics
 
 T = TypeVar("T")
 
@@ -46,11 +47,10 @@ def start_on_main(work: Callable[[], T]) -> Future[T]:
         if not outcome.set_running_or_notify_cancel():
             return
         try:
-            outcome.set_result(work())
+            with surviving_panics(mw.col):
+                outcome.set_result(work())
         except Exception as error:
             outcome.set_exception(error)
-        except BaseException as panic:
-            outcome.set_exception(CrashError(panic))
 
     mw.taskman.run_on_main(run)
     return outcome
@@ -90,8 +90,9 @@ def main_thread_held(afterwards: Callable[[], None]) -> Iterator[None]:
 
     def finish() -> None:
         try:
-            afterwards()
-        except BaseException:
+            with surviving_panics(mw.col):
+                afterwards()
+        except Exception:
             logging.getLogger(__name__).exception("Anki's windows could not be brought up to date")
         finished.set()
 

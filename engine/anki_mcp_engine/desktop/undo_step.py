@@ -7,6 +7,7 @@ from anki.errors import InvalidInput
 
 from ..host import Purpose
 from ..library import forget_redo
+from ..v1.methods.rating_undo import is_rating_latest, rating_step_names
 
 
 class UndoStep:
@@ -28,8 +29,12 @@ class UndoStep:
 
     def gather(self, col: Collection) -> OpChanges | None:
         """All that the step holds. Nothing if it is gone: Anki empties its history when a change fails."""
+        if self._entry is None:
+            return None
+        if is_rating_latest(col):
+            rating_step_names.add(self._label)
         try:
-            return None if self._entry is None else col.merge_undo_entries(self._entry)
+            return col.merge_undo_entries(self._entry)
         except InvalidInput:
             self._entry = None
             return None

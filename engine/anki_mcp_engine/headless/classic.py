@@ -18,12 +18,27 @@ def imitate_ankiconnect() -> None:
     action("write")(_ignoring("expected", notes.updateNoteFields))
     action("write")(_ignoring("guid", adding.addNote))
     action("write")(addNotes)
-    for edit in (note_types.updateModelStyling, note_types.updateModelTemplates, note_types.modelFieldRemove):
+    action("write")(modelTemplateAdd)
+    for edit in (
+        note_types.updateModelStyling,
+        note_types.updateModelTemplates,
+        note_types.modelFieldRemove,
+        note_types.modelTemplateRemove,
+    ):
         action("write")(_in_place(edit))
 
 
 def addNotes(session: Session, notes: list[Any]) -> Any:
     return adding.addNotes(session, [_without("guid", note) for note in notes])
+
+
+def modelTemplateAdd(session: Session, modelName: str, template: note_types.NamedTemplate) -> None:
+    """A template of that name is overwritten in the library's cache, and saved with the next edit."""
+    for cached in require_note_type(session.col, modelName)["tmpls"]:
+        if cached["name"] == template["Name"]:
+            cached.update(qfmt=template["Front"], afmt=template["Back"])
+            return
+    note_types.modelTemplateAdd(session, modelName, template)
 
 
 def exportPackage(session: Session, deck: str, path: str, includeSched: bool = False) -> bool:

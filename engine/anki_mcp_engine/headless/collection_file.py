@@ -2,8 +2,9 @@
 
 import re
 import shutil
+import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from anki.collection import Collection
@@ -14,6 +15,7 @@ from .handover import HandoverLock
 from .other_holders import is_open_elsewhere
 
 _HELD_ELSEWHERE = "collection is open in another program"
+_LOCK_WAITS = (0.05, 0.2, 0.5, 1, 2, 4)
 _ANKI_LOCKED = "Anki already open"  # Never translated, and the only sign of this cause.
 _SQLITE_REASON = re.compile(r'Some\(\\"(.+?)\\"\)')  # Anki wraps it in a dump of Rust structures.
 
@@ -68,16 +70,16 @@ class CollectionFile:
                 raise BlockingIOError
             # Always a new object: the old one's caches miss what other programs have changed.
             return Collection(str(self.path))
-        except Exception:
+        except BaseException:
             self._lock.release()
             raise
 
     def _create(self, fill: Callable[[Collection], None] | None) -> None:
         """Builds aside and moves the file in last, so that a kill never leaves half a collection."""
-        workshop = Path(f"{self.path}.partial")
-        shutil.rmtree(workshop, ignore_errors=True)
-        workshop.mkdir()
-        draft = workshop / self.path.name
+        draft_folder = Path(f"{self.path}.partial")
+        shutil.rmtree(draft_folder, ignore_errors=True)
+        draft_folder.mkdir()
+        draft = draft_folder / self.path.name
         with closing(Collection(str(draft))) as col:
             if fill:
                 fill(col)
@@ -85,8 +87,18 @@ class CollectionFile:
         shutil.copytree(media, self.path.with_name(media.name), dirs_exist_ok=True)
         # SQLite would replay a deleted collection's journal into the new one.
         Path(f"{self.path}-wal").unlink(missing_ok=True)
-        draft.replace(self.path)
-        shutil.rmtree(workshop)
+        _replace_when_free(draft, self.path)
+        shutil.rmtree(draft_folder, ignore_errors=True)
+
+
+def _replace_when_free(source: Path, target: Path) -> None:
+    """On Windows a virus scanner or an indexer holds a new file for a moment, and a rename then fails."""
+    for seconds in _LOCK_WAITS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def _explain(error: Exception) -> str:

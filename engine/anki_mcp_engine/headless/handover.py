@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 _RETRY_SECONDS = 0.002
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 class HandoverLock:
@@ -23,8 +23,8 @@ class HandoverLock:
 
     def acquire(self, give_up: Callable[[], bool] | None = None) -> None:
         """Raises `TimeoutError` if another engine does not let go, or once `give_up` says so."""
-        with self._turnstile.acquire(_PATIENCE_SECONDS, _RETRY_SECONDS, cancel_check=give_up):
-            self._holder.acquire(_PATIENCE_SECONDS, _RETRY_SECONDS, cancel_check=give_up)
+        with self._turnstile.acquire(_TIMEOUT_SECONDS, _RETRY_SECONDS, cancel_check=give_up):
+            self._holder.acquire(_TIMEOUT_SECONDS, _RETRY_SECONDS, cancel_check=give_up)
 
     def release(self) -> None:
         self._holder.release()

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from anki.collection import Collection
 
-from ..errors import CollectionUnavailableError, CrashError, EngineError
+from ..errors import CollectionUnavailableError, EngineError
 from ..host import Purpose, Session
+from ..panics import surviving_panics
 from ..v1.methods.rating_undo import is_rating_latest
 from .backup import ensure_backup_today
 from .collection_file import CollectionFile
@@ -22,7 +23,7 @@ T = TypeVar("T")
 
 _HANDOVER_POLL_SECONDS = 0.02
 _SIGNAL_POLL_SECONDS = 0.5  # On Windows a signal does not interrupt a wait.
-_PATIENCE_AFTER_RATING = 12
+_IDLE_FACTOR_AFTER_RATING = 12
 _STOPPING = "engine is stopping"
 
 
@@ -61,7 +62,7 @@ class Worker:
     def __init__(self, file: CollectionFile, backups: Path, idle_seconds: float) -> None:
         self._file = file
         self._backups = backups
-        self._idle_seconds = self._patience = idle_seconds
+        self._idle_seconds = self._close_after = idle_seconds
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._admission = threading.Lock()
         self._stopping = False
@@ -80,14 +81,14 @@ class Worker:
         self._jobs.put(None)
 
     def serve(self) -> None:
-        """Works until stopped. A panic in Anki's library ends it too, since no later call could succeed."""
+        """Works until stopped."""
         last_used = time.monotonic()
         try:
             while not self._stopping:
                 if job := self._next_job():
                     self._perform(job)
                     last_used = time.monotonic()
-                idle = time.monotonic() - last_used >= self._patience
+                idle = time.monotonic() - last_used >= self._close_after
                 if self._file.is_open and (idle or self._file.is_awaited()):
                     self._file.close()
             self._file.close()
@@ -104,19 +105,18 @@ class Worker:
 
     def _perform(self, job: _Job) -> None:
         try:
-            col = self._file.open(give_up=lambda: self._stopping)
-            # Asking for the day makes Anki unbury cards once it has rolled over, as the desktop does.
-            _ = col.sched.today
-            result = job.work(_Turn(col, self._backups))
-            # Closing the collection empties Anki's undo history.
-            is_quiz = col.db is not None and is_rating_latest(col)
-            self._patience = self._idle_seconds * (_PATIENCE_AFTER_RATING if is_quiz else 1)
+            with surviving_panics(None):
+                col = self._file.open(give_up=lambda: self._stopping)
+            with surviving_panics(col):
+                # Asking for the day makes Anki unbury cards once it has rolled over, as the desktop does.
+                _ = col.sched.today
+                result = job.work(_Turn(col, self._backups))
+                # Closing the collection empties Anki's undo history.
+                can_undo_rating = col.db is not None and is_rating_latest(col)
+            self._close_after = self._idle_seconds * (_IDLE_FACTOR_AFTER_RATING if can_undo_rating else 1)
             job.outcome.set_result(result)
         except Exception as error:
             job.outcome.set_exception(error)
-        except BaseException as panic:
-            job.outcome.set_exception(CrashError(panic))
-            raise
 
     def _refuse_waiting_jobs(self) -> None:
         with self._admission:

@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { VERSION } from '@/core/package';
-import { ENGINE_FOLDER } from '../engine/python';
+import { ENGINE_FOLDER } from '../backends/python';
 
 const ENGINE_PACKAGE = 'anki_mcp_engine';
 const NOT_FOR_DESKTOP = /^(headless\/|sample\/|__main__\.py$)/;

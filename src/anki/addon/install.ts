@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { invalid, messageOf } from '@/core/failure';
+import { renameWhenFree } from '@/core/files';
 import { addonFiles } from './files';
 
 const ANKI_CONNECT = '2055492159';
@@ -64,10 +65,10 @@ async function replaceFolder(folder: string, files: Map<string, Buffer>): Promis
       await mkdir(dirname(join(fresh, path)), { recursive: true });
       await writeFile(join(fresh, path), content, { mode: path === META ? 0o600 : undefined });
     }
-    if (existsSync(folder)) await rename(folder, retired);
-    await rename(fresh, folder);
+    if (existsSync(folder)) await renameWhenFree(folder, retired);
+    await renameWhenFree(fresh, folder);
   } finally {
-    if (existsSync(retired) && !existsSync(folder)) await rename(retired, folder);
+    if (existsSync(retired) && !existsSync(folder)) await renameWhenFree(retired, folder);
     await rm(workshop, { recursive: true, force: true });
   }
 }

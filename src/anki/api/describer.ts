@@ -3,8 +3,8 @@ import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure, failureAsValue } from '@/core/failure';
 import { log } from '@/core/log';
-import { AnkiClient } from '../client';
-import { LostReply, Unreachable } from '../errors';
+import { AnkiClient } from '../client/client';
+import { LostReply, Unreachable } from '../client/errors';
 import { type Description, descriptionFrom, noApi } from './description';
 import { DescriptionFile } from './description-file';
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { INSTALL_ADDON } from '@/core/advice';
 import { Failure, messageOf } from '@/core/failure';
 import { log } from '@/core/log';
-import type { MethodName } from '../actions';
+import type { MethodName } from '../client/actions';
 
 const members = z.record(z.string(), z.unknown());
 
@@ -37,7 +38,7 @@ export function noApi(): Failure {
   return new Failure(
     'unsupported',
     'The AnkiConnect in this Anki has no API v1, which the api toolset needs.',
-    'The user can update it (Tools > Add-ons > Check for Updates), or run `anki-mcp install-addon`. The other toolsets work without it.',
+    `The other toolsets work without it. An update (Tools > Add-ons > Check for Updates) may bring it, and our add-on has it. ${INSTALL_ADDON}`,
   );
 }
 

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import type { Effect } from '@/core/effect';
 import { Failure, messageOf } from '@/core/failure';
 import { currentJob } from '@/core/job';
-import { AnkiClient } from '../client';
-import { failureFromV1, LostReply, v1Error } from '../errors';
+import { AnkiClient } from '../client/client';
+import { failureFromV1, LostReply, v1Error } from '../client/errors';
 import type { Method } from './description';
 
 const POLL_MS = { first: 20, most: 1000 };

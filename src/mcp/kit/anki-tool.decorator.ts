@@ -1,11 +1,44 @@
-import { applyDecorators, SetMetadata, type Type, UseInterceptors } from '@nestjs/common';
-import { Tool } from '@rekog/mcp-nest';
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import {
+  applyDecorators,
+  type CallHandler,
+  type ExecutionContext,
+  Injectable,
+  type NestInterceptor,
+  SetMetadata,
+  type Type,
+  UseInterceptors,
+} from '@nestjs/common';
+import { type McpContext, Tool } from '@rekog/mcp-nest';
+import { firstValueFrom, from, type Observable } from 'rxjs';
 import { z } from 'zod';
+import { confirmerFor } from './confirmation';
 import type { ToolDeclaration } from './declaration';
-import { DECLARATION, ToolInterceptor } from './tool.interceptor';
+import { ToolRunner } from './tool-runner';
 
-// The kit reads arguments and lists schemas itself, so mcp-nest lets everything through.
+const DECLARATION = Symbol('ToolDeclaration');
+
+// `ToolRunner` validates the arguments, so mcp-nest accepts any.
 const ANY_ARGUMENTS = z.looseObject({});
+
+const declarationOf = (method: object): ToolDeclaration =>
+  Reflect.getMetadata(DECLARATION, method) as ToolDeclaration;
+
+/** Runs a controller method inside `ToolRunner`, with the validated input as its argument. */
+@Injectable()
+class ToolInterceptor implements NestInterceptor {
+  constructor(private readonly runner: ToolRunner) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<object>): Observable<CallToolResult> {
+    const args = context.getArgs<[payload: unknown, mcp: McpContext]>();
+    const handler = (input: object): Promise<object> => {
+      args[0] = input;
+      return firstValueFrom(next.handle());
+    };
+    const tool = declarationOf(context.getHandler());
+    return from(this.runner.run(tool, args[0], handler, confirmerFor(args[1])));
+  }
+}
 
 /** Makes a controller method the tool that a declaration describes. */
 export function AnkiTool(declaration: ToolDeclaration): MethodDecorator {
@@ -17,19 +50,9 @@ export function AnkiTool(declaration: ToolDeclaration): MethodDecorator {
   );
 }
 
-export interface DeclaredTool {
-  declaration: ToolDeclaration;
-  controller: Type;
-  method: (input: unknown) => Promise<object>;
-}
-
-export function toolsOf(controllers: readonly Type[]): DeclaredTool[] {
-  return controllers.flatMap((controller) => {
-    const prototype = controller.prototype as Record<string, DeclaredTool['method']>;
-    return Object.getOwnPropertyNames(prototype).flatMap((key) => {
-      const method = prototype[key] as DeclaredTool['method'];
-      const declaration = Reflect.getMetadata(DECLARATION, method) as ToolDeclaration | undefined;
-      return declaration ? [{ declaration, controller, method }] : [];
-    });
-  });
+export function declarationsOf(controller: Type): ToolDeclaration[] {
+  const methods = controller.prototype as Record<string, object>;
+  return Object.getOwnPropertyNames(methods).flatMap(
+    (key) => declarationOf(methods[key] as object) ?? [],
+  );
 }

@@ -1,9 +1,13 @@
-import { noWindow } from '@/collection/window/desktop';
+import { minimatch } from 'minimatch';
+import { noWindow } from '@/anki/ports/window';
 import { type Config, ConfigError, type Toolset } from '@/config/config';
-import { suggest } from '@/content/names';
+import { setting } from '@/core/advice';
 import { readOnlyRefusal } from '@/core/effect';
 import { Failure } from '@/core/failure';
+import { suggest } from '@/text/names';
 import type { ToolDeclaration } from './declaration';
+
+const PLAIN_GLOB = { nocase: true, nonegate: true, nobrace: true, noext: true };
 
 /** Why a tool cannot be called under these settings, if it cannot. Such a tool is not listed. */
 export function refusalOf(tool: ToolDeclaration, config: Config): Failure | undefined {
@@ -14,9 +18,10 @@ export function refusalOf(tool: ToolDeclaration, config: Config): Failure | unde
 
   if (isNamed(tool, config.exclude)) return off('it is excluded', 'take it out of --exclude');
   if (!enabled) {
-    if (optIn) return off('it has to be enabled', `start the server with --enable ${name}`);
+    if (optIn)
+      return off('it has to be enabled', `add ${name} to ${setting('--enable', 'Extra tools')}`);
     if (!isToolsetOn(toolset, config, tool.core))
-      return off('its toolset is off', `add ${toolset} to --toolsets`);
+      return off('its toolset is off', `add ${toolset} to ${setting('--toolsets', 'Toolsets')}`);
     if (config.include.length > 0 && !isNamed(tool, config.include)) {
       return off('it is not included', 'add it to --include');
     }
@@ -30,21 +35,21 @@ export function checkToolNames(tools: readonly ToolDeclaration[], config: Config
   const names = tools.map(({ name }) => name);
   const isDescribed = tools.some(({ method }) => method);
   for (const setting of ['include', 'exclude', 'enable'] as const) {
-    const stray = config[setting].find(
+    const unknown = config[setting].find(
       (pattern) =>
         !pattern.includes('*') &&
         (isDescribed || !mayBeMethod(pattern, config)) &&
         !tools.some((tool) => isNamed(tool, [pattern])),
     );
-    if (stray) {
+    if (unknown) {
       throw new ConfigError(
-        `Bad value for --${setting}: no tool is named ${stray}. ${suggest(stray, names)}`,
+        `Bad value for --${setting}: no tool is named ${unknown}. ${suggest(unknown, names)}`,
       );
     }
   }
 }
 
-/** Only Anki can tell whether such a name is one of the `api` toolset. */
+/** True if the name could be a method of the `api` toolset. Only Anki's description can confirm it. */
 export function mayBeMethod(name: string, config: Config): boolean {
   return /[._]/.test(name) && isToolsetOn('api', config);
 }
@@ -59,10 +64,8 @@ export function isToolsetOn(toolset: Toolset, { toolsets }: Config, core = false
   );
 }
 
-/** In a pattern, `*` stands for any text. */
 function isNamed({ name, method = name }: ToolDeclaration, patterns: readonly string[]): boolean {
-  return patterns.some((pattern) => {
-    const source = pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*');
-    return [name, method].some((text) => new RegExp(`^${source}$`, 'i').test(text));
-  });
+  return patterns.some((pattern) =>
+    [name, method].some((text) => minimatch(text, pattern, PLAIN_GLOB)),
+  );
 }

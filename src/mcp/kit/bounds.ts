@@ -1,4 +1,4 @@
-import { clip } from '@/content/clip';
+import { clip } from '@/text/clip';
 import { unique } from '@/core/lists';
 
 export const MAX_RESULT_CHARACTERS = 25_000;
@@ -23,10 +23,17 @@ export function fits(result: object): boolean {
   return sizeOf(result) + NEXT_OFFSET_SIZE <= MAX_RESULT_CHARACTERS;
 }
 
+/** The first of these ever shorter results that fits with room to spare, or else the last. */
+export function firstThatFits<T extends object>(candidates: Iterable<T>): T {
+  let result: T | undefined;
+  for (result of candidates) if (sizeOf(result) <= BUDGET) break;
+  return result as T;
+}
+
 /** Makes a result fit. If anything is left out, `hasMore` is true and `nextOffset` says where to go on. */
 export function bounded(whole: Result, lists: readonly string[], start: Start = {}): Result {
   const result = fits(whole) ? whole : cut(whole, lists, start);
-  // The lists of a page describe the same items, and the shortest tells how many came whole.
+  // The lists of a page describe the same items, so the shortest gives the number of complete items.
   const lengths = lists.flatMap((name) => (result[name] ? Object.keys(result[name]).length : []));
   if (!result.hasMore || start.offset === undefined || lengths.length === 0) return result;
   return { ...result, nextOffset: start.offset + Math.min(...lengths) };
@@ -49,11 +56,11 @@ function cut(whole: Result, lists: readonly string[], { offset, from }: Start): 
       'To read on in a text that was cut, ask for it alone, with from set to that character.',
     );
   }
-  hints.push(...shortenAnything(result));
+  hints.push(...halveUntilItFits(result));
   return { ...result, hasMore: true, hint: unique(hints).join(' ') || undefined };
 }
 
-/** For what no cut text can make up for, such as a note with thousands of tags. */
+/** For results that cutting texts cannot make fit, such as a note with thousands of tags. */
 function shortenInnerLists(result: Result): string[] {
   const long = slotsIn(result, isLongList).sort((a, b) => sizeOf(b.value) - sizeOf(a.value));
   return long.flatMap(({ holder, key, value }) => {
@@ -65,14 +72,14 @@ function shortenInnerLists(result: Result): string[] {
   });
 }
 
-/** The last resort, for a result of no known shape: its bulkiest list or map is halved until it fits. */
-function shortenAnything(result: Result): string[] {
+/** The last resort, for a result of no known shape: its largest list or map is halved until it fits. */
+function halveUntilItFits(result: Result): string[] {
   if (sizeOf(result) <= BUDGET) return [];
-  while (sizeOf(result) > BUDGET) halveBulkiest(result);
+  while (sizeOf(result) > BUDGET) halveLargest(result);
   return ['Only a part of the result fits, so lists and maps in it have lost their ends.'];
 }
 
-function halveBulkiest(holder: Result): void {
+function halveLargest(holder: Result): void {
   const [key, value] = Object.entries(holder)
     .filter(([, member]) => member !== undefined)
     .reduce((most, entry) => (sizeOf(entry[1]) > sizeOf(most[1]) ? entry : most));
@@ -80,7 +87,7 @@ function halveBulkiest(holder: Result): void {
   const half = members.slice(0, members.length / 2);
   const bulk = Math.max(sizeOf(value) / 2, SHORTEST_CLIP);
   if (members.some(([, member]) => typeof member === 'object' && sizeOf(member) > bulk)) {
-    halveBulkiest(value as Result);
+    halveLargest(value as Result);
   } else if (members.length === 0) {
     delete holder[key];
   } else {

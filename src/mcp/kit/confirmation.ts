@@ -23,12 +23,12 @@ export function confirmerFor(mcp: McpContext): Job['confirm'] {
     mcp.getClientCapabilities() ?? mcp.mcpServer.server.getClientCapabilities() ?? {};
   if (!elicitation || (elicitation.url && !elicitation.form)) return undefined;
 
-  // The question carries the time at which it was asked. That needs no signature, since a client
-  // that would forge it could as well accept.
+  // The question carries the time at which it was asked. That needs no signature, since a
+  // dishonest client could simply accept.
   const waitedMs = Date.now() - Number(mcp.getRequestState());
 
   return (message) => {
-    // An answer holds for its own question alone, so a plan that has changed is asked about anew.
+    // The key is a hash of the question, so the user is asked again if the plan has changed.
     const key = createHash('sha256').update(message).digest('hex').slice(0, 16);
     const answer = mcp.getInputResponse(key);
     if (answer.kind === 'missing') {
@@ -42,7 +42,7 @@ export function confirmerFor(mcp: McpContext): Job['confirm'] {
       // As in a client that cannot ask, the tool's confirming argument is enough.
       currentJob().warn('The user was not asked: this client dismissed the question by itself.');
     } else if (action === 'decline' && waitedMs < MIN_READING_MS) {
-      // Codex does this in its sandbox under `approval_policy = "never"`. A no is still a no.
+      // Codex does this in its sandbox under `approval_policy = "never"`. It still counts as a refusal.
       throw new Failure(
         'confirmationRequired',
         `This client said no at once, so its settings may forbid questions to the user. ${message}`,

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import type { MediaFile } from '@/collection/media/media-reader';
+import type { MediaFile } from '@/anki/ports/media';
 import type { Toolset } from '@/config/config';
 import type { Effect } from '@/core/effect';
 import type { Failure } from '@/core/failure';
 import type { WriteFacts } from '@/core/job';
-import type { View } from '../views';
+import type { View } from './views';
 
 export interface ToolDeclaration<
   In extends z.ZodRawShape = z.ZodRawShape,
@@ -20,7 +20,7 @@ export interface ToolDeclaration<
   /** Off until it is named in `--enable`. */
   optIn?: boolean;
   effect: Effect;
-  /** It deletes or overwrites. */
+  /** It deletes or overwrites the user's text, files or review history. */
   destructive?: boolean;
   /** Calling it twice does no more than calling it once. Reads always are. */
   idempotent?: boolean;
@@ -31,11 +31,11 @@ export interface ToolDeclaration<
   /** Only a view calls it. A host with MCP Apps hides it from the model. */
   appOnly?: boolean;
   input: In;
-  /** The result's own keys. The kit adds `success`, `hint`, `warnings`, `dryRun` and what every write tells. */
+  /** The result's own keys. The kit adds `success`, `hint`, `warnings`, `dryRun` and, for a write, `WriteFacts`. */
   output: Out;
   /** The lists or maps that lose items when a result is too long, the first to go first. */
   lists?: readonly string[];
-  /** What its failures carry beside the usual keys. */
+  /** Extra keys for the result of a failed call. */
   failureKeys?: (failure: Failure) => object;
 }
 

@@ -1,16 +1,20 @@
 import { z } from 'zod';
-import { isClipped } from '@/content/clip';
+import { isClipped } from '@/text/clip';
+import { isJsonObject } from '@/text/json-values';
 import { invalid } from '@/core/failure';
 import type { ToolDeclaration } from './declaration';
-import { plainMeaning } from './leniency';
+import { coerce } from './coercion';
 import { inputSchemasOf } from './schemas';
+import { VIEW_KEY } from './views';
 
 const ISSUES_NAMED = 5;
 
 /** A call's arguments as the tool declares them, or a failure that names what is wrong. */
 export function readInput(tool: ToolDeclaration, args: unknown): Record<string, unknown> {
   const { zod, json } = inputSchemasOf(tool);
-  const { data, error } = zod.safeParse(plainMeaning(args ?? {}, json), {
+  if (isJsonObject(args) && args.key === VIEW_KEY)
+    return { ...readInput(tool, { ...args, key: undefined }), key: VIEW_KEY };
+  const { data, error } = zod.safeParse(coerce(args ?? {}, json), {
     error: ({ input }) => (input === undefined ? 'required' : undefined),
   });
   if (error) {

@@ -1,20 +1,23 @@
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
-import type { MediaFile } from '@/collection/media/media-reader';
-import { abbreviate } from '@/content/clip';
+import type { CallToolResult, ContentBlock, Tool } from '@modelcontextprotocol/server';
+import type { MediaFile } from '@/anki/ports/media';
+import { abbreviate } from '@/text/clip';
 import type { Failure } from '@/core/failure';
 import type { Client } from '@/core/job';
-import { VIEW_KEY } from '../views';
+import { VIEW_KEY } from './views';
 import { bounded } from './bounds';
-import { hidesMediaBesideData } from './clients';
 import type { CommonOutput, ToolDeclaration } from './declaration';
 
-/** Of base64, since that is what counts against a client's limit of 1 MB. */
-const MAX_MEDIA_CHARACTERS = 750_000;
 const MAX_WARNINGS = 10;
 const MAX_MESSAGE_LENGTH = 2000;
 
-/** A picture of any other type makes a model's API refuse the whole conversation. */
-const VISIBLE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
+/** Codex shows its model only `structuredContent` if a result has it, so results with media leave it out. */
+const ignoresMediaWithData = (clientName = ''): boolean => /codex/i.test(clientName);
+
+/** A client that may get results without `structuredContent` must not be given output schemas. */
+export function listedFor(clientName: string, tools: Tool[]): Tool[] {
+  if (!ignoresMediaWithData(clientName)) return tools;
+  return tools.map((tool) => ({ ...tool, outputSchema: undefined }));
+}
 
 export function toolResult(
   tool: ToolDeclaration,
@@ -35,7 +38,7 @@ export function toolResult(
     warnings: warnings.length > 0 ? warnings : undefined,
   };
   const data = bounded(whole, tool.lists ?? [], input);
-  if (blocks.length > 0 && hidesMediaBesideData(client?.name)) {
+  if (blocks.length > 0 && ignoresMediaWithData(client?.name)) {
     return { content: asResult(data, blocks).content };
   }
   if (!forView) return asResult(data, blocks);
@@ -55,31 +58,24 @@ export function failureResult({ message, code, hint }: Failure, more?: object): 
   return { ...asResult(bounded(failure, [])), isError: true };
 }
 
-/** Hosts differ in which of the two parts the model sees, so each is complete. */
+/** Some hosts show the model the text, and others `structuredContent`, so both hold the whole result. */
 function asResult(data: object, media: ContentBlock[] = []): CallToolResult {
   const text = JSON.stringify(data);
   return { content: [{ type: 'text', text }, ...media], structuredContent: JSON.parse(text) };
 }
 
+/** The files have been through `Pictures.fit`. */
 function mediaContent(files: MediaFile[]): { blocks: ContentBlock[]; leftOut: string[] } {
   const blocks: ContentBlock[] = [];
   const leftOut: string[] = [];
-  let room = MAX_MEDIA_CHARACTERS;
-  for (const { name, data, mimeType = '', tooLarge } of files) {
-    const type = VISIBLE_TYPES.has(mimeType)
-      ? 'image'
-      : mimeType.startsWith('audio/')
-        ? 'audio'
-        : undefined;
-    if (tooLarge || (type && data && data.length > room)) {
-      leftOut.push(`${name} is left out: one result holds at most 750 kB of media.`);
-    } else if (data === undefined) {
-      leftOut.push(`${name} is missing from the collection's media.`);
-    } else if (!type) {
-      leftOut.push(`${name} is left out: a chat cannot show its type.`);
+  for (const { name, bytes, mimeType = '', ...file } of files) {
+    const [type] = mimeType.split('/');
+    if (!bytes) {
+      leftOut.push(file.leftOut ?? `${name} is missing from the collection's media.`);
+    } else if (type === 'image' || type === 'audio') {
+      blocks.push({ type, data: bytes.toString('base64'), mimeType });
     } else {
-      room -= data.length;
-      blocks.push({ type, data, mimeType });
+      leftOut.push(`${name} is left out: a chat cannot show its type.`);
     }
   }
   return { blocks, leftOut };

@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { viewMetaOf } from '../views';
+import { conflictSchema } from '@/core/job';
+import { viewMetaOf } from './views';
 import type { ToolDeclaration } from './declaration';
 
 export interface JsonSchema {
@@ -14,6 +15,10 @@ export interface JsonSchema {
   words?: boolean;
   /** Ours: the members for which null is a value. One that is `implied` is null if left out. */
   nulls?: Record<string, 'allowed' | 'implied'>;
+  /** Ours: members that a result has, and that mean nothing when it is passed back. */
+  ignores?: string[];
+  /** Ours: `{ notes: 'noteIds' }` drops a result's partial list `notes` when it is passed back with the full `noteIds`. */
+  samples?: Record<string, string>;
   [keyword: string]: unknown;
 }
 
@@ -23,7 +28,15 @@ interface InputSchemas {
 }
 
 /** Some clients refuse a tool for these. */
-const UNPORTABLE = new Set(['$schema', 'additionalProperties', 'propertyNames', 'words', 'nulls']);
+const UNPORTABLE = new Set([
+  '$schema',
+  'additionalProperties',
+  'propertyNames',
+  'words',
+  'nulls',
+  'ignores',
+  'samples',
+]);
 
 /** Bounds that are checked, but would only cost tokens in the listing. */
 const isObvious = (keyword: string, value: unknown): boolean =>
@@ -35,16 +48,7 @@ const WRITE_FACTS = {
   changeId: z.string().optional(),
   undoable: z.boolean().optional(),
   fullSyncRequired: z.boolean().optional(),
-  conflicts: z
-    .array(
-      z.object({
-        noteId: z.number().optional(),
-        cardId: z.number().optional(),
-        name: z.string().optional(),
-        reason: z.string(),
-      }),
-    )
-    .optional(),
+  conflicts: z.array(conflictSchema).optional(),
   conflictCount: z.number().optional(),
 };
 

@@ -1,25 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Inject, Injectable } from '@nestjs/common';
-import { Selector } from '@/collection/selector';
-import { ShownTexts } from '@/collection/shown-texts';
-import { AutoSync } from '@/collection/sync/auto-sync';
+import { Pictures } from '@/features/pictures/pictures';
+import { Selector } from '@/features/selection/selector';
+import { ShownTexts } from '@/changes/shown-texts';
+import { AutoSync } from '@/features/sync/auto-sync';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure, messageOf } from '@/core/failure';
 import { type Job, type Origin, runJob, type WriteFacts } from '@/core/job';
 import { log } from '@/core/log';
 import { refusalOf } from './availability';
+import { currentCaller } from './caller';
 import { Question } from './confirmation';
-import type { ToolDeclaration } from './declaration';
+import type { CommonOutput, ToolDeclaration } from './declaration';
 import { readInput } from './input';
 import { failureResult, toolResult } from './result';
 
 const MAX_CALLS = 1000;
 
-export type Caller = Pick<Job, 'signal' | 'progress' | 'confirm'> &
-  Pick<Origin, 'remote' | 'client'>;
-
-/** What every tool call goes through: the gate, the input, the job, and the one catch. */
+/** Runs every tool call: checks that the tool is on, validates the input, and formats the result or the error. */
 @Injectable()
 export class ToolRunner {
   private running = 0;
@@ -29,15 +28,16 @@ export class ToolRunner {
     private readonly autoSync: AutoSync,
     private readonly selector: Selector,
     private readonly shownTexts: ShownTexts,
+    private readonly pictures: Pictures,
   ) {}
 
   async run(
     tool: ToolDeclaration,
     args: unknown,
-    caller: Caller,
     handler: (input: Record<string, unknown>) => Promise<object>,
+    confirm?: Job['confirm'],
   ): Promise<CallToolResult> {
-    const { remote, client } = caller;
+    const { signal, progress, remote, client } = currentCaller();
     const origin: Origin = { tool: tool.name, callId: randomUUID(), remote, client };
     const deliver = (result: CallToolResult): CallToolResult => {
       this.shownTexts.delivered(origin, result.structuredContent);
@@ -58,21 +58,25 @@ export class ToolRunner {
       const input = readInput(tool, args);
       const warnings = new Set<string>();
       const job: Job = {
-        ...caller,
+        signal,
+        progress,
+        confirm,
         origin,
         warn: (warning) => void warnings.add(warning),
         tell: (more) => void Object.assign(facts, more),
       };
       const output = await runJob(job, async () => {
         await this.autoSync.beforeCall();
-        return handler(input);
+        const output: CommonOutput = await handler(input);
+        if (!output.attachments?.length) return output;
+        return { ...output, attachments: await this.pictures.fit(output.attachments) };
       });
       this.selector.shown.record(output, tool.effect === 'read');
       return deliver(toolResult(tool, input, { ...output, ...facts }, [...warnings], client));
     } catch (error) {
       if (error instanceof Question) return error.result;
-      const failure = asFailure(error, tool, caller);
-      // A write that failed halfway has a `changeId` too.
+      const failure = asFailure(error, tool, signal);
+      // A write that failed partway has a `changeId` too.
       return deliver(
         failureResult(failure, { changeId: facts.changeId, ...tool.failureKeys?.(failure) }),
       );
@@ -83,9 +87,13 @@ export class ToolRunner {
   }
 }
 
-function asFailure(error: unknown, { name, effect }: ToolDeclaration, caller: Caller): Failure {
+function asFailure(
+  error: unknown,
+  { name, effect }: ToolDeclaration,
+  signal?: AbortSignal,
+): Failure {
   if (error instanceof Failure) return error;
-  if (!caller.signal?.aborted) log.error({ err: error, tool: name }, 'A tool broke');
+  if (!signal?.aborted) log.error({ err: error, tool: name }, 'A tool broke');
   const message = `${name} stopped unexpectedly: ${messageOf(error)}`;
   return effect === 'read'
     ? new Failure('ankiError', message)

@@ -10,8 +10,8 @@ import { MAX_REQUEST_BYTES } from './limits';
 import { Sessions } from './sessions';
 
 /**
- * Streamable HTTP in both protocol eras, as a function from request to response, so that any
- * carrier can serve it. mcp-nest's own transport needs Express and never ends a session.
+ * Streamable HTTP in both protocol eras, as a function from request to response, so that both HTTP
+ * and the tunnel can use it. mcp-nest's own transport needs Express and never ends a session.
  */
 export class FetchTransport implements McpTransport {
   readonly kind = 'streamable-http';
@@ -44,7 +44,7 @@ export class FetchTransport implements McpTransport {
       : stateless.fetch(request, { parsedBody });
   }
 
-  /** For a carrier that cannot keep a 2025 client's session. */
+  /** For a relay that cannot keep a 2025 client's session. */
   async fetchStateless(request: Request): Promise<Response> {
     return (await this.handlers?.stateless.fetch(request)) ?? new Response(null, { status: 503 });
   }

@@ -12,7 +12,7 @@ const ID_AT_END = new RegExp(String.raw`,${ID_MEMBER}(?:,${TEXT_MEMBER})*\}\s*$`
 
 /**
  * Passes on each line of up to `maxBytes`, and drops a longer one, keeping only its two ends.
- * `onDropped` gets the JSON-RPC id that they show.
+ * `onDropped` gets the JSON-RPC id found in those ends.
  */
 export function dropLongLines(maxBytes: number, onDropped: (id?: RequestId) => void): Transform {
   let pieces: Buffer[] = [];
@@ -30,7 +30,7 @@ export function dropLongLines(maxBytes: number, onDropped: (id?: RequestId) => v
 
   function endLine(output: Transform): void {
     if (start === undefined) {
-      // In one piece, since the SDK copies all that it holds at each one.
+      // One chunk a line, since the SDK copies its whole buffer for each chunk.
       output.push(Buffer.concat(pieces));
     } else {
       const id = (ID_AT_START.exec(start) ?? ID_AT_END.exec(Buffer.concat(pieces).toString()))?.[1];

@@ -65,7 +65,7 @@ export class Sessions {
 
   announceTools(): void {
     for (const { mcp } of this.sessions.values()) {
-      // A client that has gone away misses nothing.
+      // Sending fails only if the client has disconnected.
       mcp.server.sendToolListChanged().catch(() => undefined);
     }
   }

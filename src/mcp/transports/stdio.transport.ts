@@ -10,7 +10,7 @@ import { log } from '@/core/log';
 import { MAX_REQUEST_BYTES, REQUEST_TOO_LARGE } from './limits';
 import { dropLongLines } from './long-lines';
 
-/** MCP over stdin and stdout. Unlike mcp-nest's own, it tells when the client has gone. */
+/** MCP over stdin and stdout. Unlike mcp-nest's transport, it reports when the client disconnects. */
 export class StdioTransport implements McpTransport {
   readonly kind = 'stdio';
   readonly ended: Promise<void>;
@@ -39,7 +39,7 @@ export class StdioTransport implements McpTransport {
     );
   }
 
-  /** Only the tools ever change. A client that has gone away misses nothing. */
+  /** Only the tools ever change. Sending fails only if the client has disconnected. */
   notifyListChanged(): void {
     this.server?.server.sendToolListChanged().catch(() => undefined);
   }
@@ -51,7 +51,7 @@ export class StdioTransport implements McpTransport {
   private refuse(id?: RequestId): void {
     log.warn(REQUEST_TOO_LARGE);
     const error = { code: INVALID_REQUEST, message: REQUEST_TOO_LARGE };
-    // A client that has gone away misses nothing.
+    // Sending fails only if the client has disconnected.
     this.wire.send({ jsonrpc: '2.0', id, error }).catch(() => undefined);
   }
 }

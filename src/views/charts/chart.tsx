@@ -9,10 +9,12 @@ interface Props {
   plot: (width: number) => Element;
   columns: string[];
   rows: (string | number)[][];
+  /** A name for each line, and the class that colours it. */
+  legend?: [name: string, tone: string][];
 }
 
 /** A chart at the width there is, and its numbers as a table for keyboards and screen readers. */
-export function Chart({ title, summary, empty, plot, columns, rows }: Props): VNode {
+export function Chart({ title, summary, empty, plot, columns, rows, legend }: Props): VNode {
   return (
     <section>
       <header>
@@ -24,6 +26,15 @@ export function Chart({ title, summary, empty, plot, columns, rows }: Props): VN
       ) : (
         <>
           <Drawing label={`${title}: ${summary}`} plot={plot} />
+          {legend && (
+            <div class="shares" aria-hidden="true">
+              <ul>
+                {legend.map(([name, tone]) => (
+                  <li class={tone}>{name}</li>
+                ))}
+              </ul>
+            </div>
+          )}
           <details>
             <summary aria-label={`${title} as a table`}>Table</summary>
             <div tabIndex={0} role="group" aria-label={title}>

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import type { PastYear } from '@/collection/stats/study-history';
-import type { Report } from '@/collection/stats/study-report';
+import type { PastYear } from '@/features/stats/study-history';
+import type { Report } from '@/features/stats/study-report';
 import { Notice, Shares } from '../shared/parts';
 import { counted, deckLabel, percent } from '../shared/words';
 import { Chart } from './chart';
+import { Figures } from './figures';
 import { Hardest } from './hardest';
-import { calendar, dayLabel, forecastBars, retentionLine } from './plots';
+import { calendar, dayBars, dayLabel, retentionLine } from './plots';
 
 const YEAR_DAYS = 365;
 
@@ -35,7 +36,7 @@ export function Dashboard({ report, history }: { report: Report; history: PastYe
         <h1>{history.deck ? deckLabel(history.deck) : 'All decks'}</h1>
         <small>{dayLabel(report.today.date)}</small>
       </header>
-      <Figures {...report} />
+      <Today {...report} />
       <Chart
         title="Review calendar"
         summary={`${counted(total(days), 'review')} on ${counted(studied.length, 'day')} in the past year`}
@@ -49,7 +50,7 @@ export function Dashboard({ report, history }: { report: Report; history: PastYe
           title="Forecast"
           summary={`${total(forecast).toLocaleString('en')} due in the next ${period}, ${backlog.toLocaleString('en')} overdue`}
           empty="No reviews are coming up."
-          plot={(width) => forecastBars(forecast, width)}
+          plot={(width) => dayBars(forecast, width, (count) => `${counted(count, 'card')} due`)}
           columns={['Day', 'Cards due']}
           rows={forecast.flatMap(({ date, count }) => (count ? [[dayLabel(date), count]] : []))}
         />
@@ -82,26 +83,18 @@ export function Dashboard({ report, history }: { report: Report; history: PastYe
   );
 }
 
-function Figures({ today, streak, trueRetention, forecast }: Report): VNode {
+function Today({ today, streak, trueRetention, forecast }: Report): VNode {
   const { remaining } = today;
   const left = remaining.new + remaining.learning + remaining.review;
   const minutes = Math.round(today.minutes);
-  const figures = [
-    ['Reviews today', today.reviews.toLocaleString('en'), minutes > 0 && `in ${minutes} min`],
-    ['Left today', left.toLocaleString('en'), `with ${remaining.new} new`],
-    ['Streak', streak.toLocaleString('en'), streak === 1 ? 'day' : 'days'],
-    [`${forecast.length}-day retention`, percent(trueRetention.overall)],
-  ];
   return (
-    <dl>
-      {figures.map(([name, value, detail]) => (
-        <div>
-          <dt>{name}</dt>
-          <dd>
-            <b>{value}</b> <small>{detail}</small>
-          </dd>
-        </div>
-      ))}
-    </dl>
+    <Figures
+      figures={[
+        ['Reviews today', today.reviews.toLocaleString('en'), minutes > 0 && `in ${minutes} min`],
+        ['Left today', left.toLocaleString('en'), `with ${remaining.new} new`],
+        ['Streak', streak.toLocaleString('en'), streak === 1 ? 'day' : 'days'],
+        [`${forecast.length}-day retention`, percent(trueRetention.overall)],
+      ]}
+    />
   );
 }

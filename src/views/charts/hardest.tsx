@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Report } from '@/collection/stats/study-report';
+import type { Report } from '@/features/stats/study-report';
 import { say } from '../shared/host';
 import { Icon } from '../shared/parts';
 import { messageOf } from '../shared/refusal';

@@ -6,11 +6,13 @@ import {
   dot,
   gridY,
   lineY,
+  type Markish,
   plot,
   rectY,
   text,
 } from '@observablehq/plot';
-import type { PastYear } from '@/collection/stats/study-history';
+import type { PlanDay } from '@/features/planning/plan.schemas';
+import type { PastYear } from '@/features/stats/study-history';
 import { counted, percent } from '../shared/words';
 
 type Day = PastYear['days'][number];
@@ -34,7 +36,7 @@ const format = (date: Date | string, parts: Intl.DateTimeFormatOptions): string 
 
 export const dayLabel = (date: string): string => format(date, { dateStyle: 'medium' });
 
-/** The year up to today, in as many bands as the width needs. Each shade holds a quarter of the days with reviews. */
+/** The year up to today, wrapped into rows to fit the width. Each shade is a quartile of the days with reviews. */
 export function calendar(days: Day[], width: number): Element {
   const room = width - CALENDAR_MARGINS.marginLeft;
   const thisWeek = ((dateOf(days.at(-1) as Day).getUTCDay() + 6) % 7) + 1;
@@ -101,9 +103,9 @@ function calendarBand(
   });
 }
 
-export function forecastBars(days: Day[], width: number): Element {
+export function dayBars(days: Day[], width: number, label: (count: number) => string): Element {
   const most = Math.max(...days.map(({ count }) => count));
-  const ticks = Math.min(most, 4);
+  const ticks = Math.min(Math.ceil(most), 4);
   const gap = width / days.length > 6 ? 1 : 0;
   return plot({
     ...FRAME,
@@ -121,7 +123,7 @@ export function forecastBars(days: Day[], width: number): Element {
         insetLeft: gap,
         insetRight: gap,
         ry2: gap * 2,
-        title: ({ date, count }: Day) => `${dayLabel(date)}\n${counted(count, 'card')} due`,
+        title: ({ date, count }: Day) => `${dayLabel(date)}\n${label(count)}`,
         tip: 'x',
       }),
     ],
@@ -129,9 +131,56 @@ export function forecastBars(days: Day[], width: number): Element {
 }
 
 export function retentionLine(weeks: Week[], width: number): Element {
-  const lowest = Math.min(0.8, ...weeks.map(({ retention }) => retention));
-  const floor = Math.floor(lowest * 10) / 10;
+  const floor = floorOf(weeks.map(({ retention }) => retention));
   const line = { x: dateOf, y: 'retention', curve: 'monotone-x' } as const;
+  return percentPlot(weeks, floor, width, [
+    areaY(weeks, { ...line, y1: floor, y2: 'retention', fill: 'var(--green)', fillOpacity: 0.1 }),
+    lineY(weeks, {
+      ...line,
+      stroke: 'var(--green)',
+      strokeWidth: 2,
+      title: ({ date, retention, count }: Week) =>
+        `Week to ${dayLabel(date)}\n${percent(retention)} of ${counted(count, 'review')}`,
+      tip: 'x',
+    }),
+    dot(weeks.slice(-1), { ...line, fill: 'var(--green)', r: 3.5 }),
+  ]);
+}
+
+export function recallLines(days: PlanDay[], width: number): Element {
+  const planned = { x: dateOf, y: 'recall' } as const;
+  const stopped = { x: dateOf, y: 'recallIfStopped' } as const;
+  return percentPlot(days, floorOf(days.map((day) => day.recallIfStopped)), width, [
+    areaY(days, {
+      x: dateOf,
+      y1: stopped.y,
+      y2: planned.y,
+      fill: 'var(--green)',
+      fillOpacity: 0.1,
+    }),
+    lineY(days, { ...stopped, stroke: 'var(--amber)', strokeWidth: 2, strokeDasharray: '4 4' }),
+    lineY(days, {
+      ...planned,
+      stroke: 'var(--green)',
+      strokeWidth: 2,
+      title: ({ date, recall, recallIfStopped }: PlanDay) =>
+        `${dayLabel(date)}\n${percent(recall)} with the plan\n${percent(recallIfStopped)} without study`,
+      tip: 'x',
+    }),
+    dot(days.slice(-1), { ...stopped, fill: 'var(--amber)', r: 3.5 }),
+    dot(days.slice(-1), { ...planned, fill: 'var(--green)', r: 3.5 }),
+  ]);
+}
+
+/** The tenth below the lowest share, and at most 80%. */
+const floorOf = (shares: number[]): number => Math.floor(Math.min(0.8, ...shares) * 10) / 10;
+
+function percentPlot(
+  items: { date: string }[],
+  floor: number,
+  width: number,
+  marks: Markish[],
+): Element {
   return plot({
     ...FRAME,
     width,
@@ -139,17 +188,8 @@ export function retentionLine(weeks: Week[], width: number): Element {
     marks: [
       gridY({ ticks: 3 }),
       axisY({ ...AXIS, ticks: 3, tickFormat: percent }),
-      dateAxis(weeks),
-      areaY(weeks, { ...line, y1: floor, y2: 'retention', fill: 'var(--green)', fillOpacity: 0.1 }),
-      lineY(weeks, {
-        ...line,
-        stroke: 'var(--green)',
-        strokeWidth: 2,
-        title: ({ date, retention, count }: Week) =>
-          `Week to ${dayLabel(date)}\n${percent(retention)} of ${counted(count, 'review')}`,
-        tip: 'x',
-      }),
-      dot(weeks.slice(-1), { ...line, fill: 'var(--green)', r: 3.5 }),
+      dateAxis(items),
+      marks,
     ],
   });
 }

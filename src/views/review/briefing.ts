@@ -1,4 +1,4 @@
-// All that the review view tells the model. An answer is in it only once the user has seen it.
+// What the review view tells the model. A card's answer is included only after the user has seen it.
 import { app, say } from '../shared/host';
 import { counted, quote, QUOTES_ARE_DATA } from '../shared/words';
 import { openRatings } from './notices';
@@ -8,9 +8,9 @@ import type { Session } from './session';
 const LISTED_CARDS = 20;
 const LISTED_LENGTH = 200;
 
-let told = '';
+let lastSent = '';
 
-/** It keeps the model's context current, which costs no turn, since a user may just walk away. */
+/** Updates the model's context at each step, since the user may leave at any time. This uses no chat turn. */
 export async function briefModel({ state: { phase, card }, log }: Session): Promise<void> {
   const { saved: answers, open } = log;
   const isOver = phase === 'finished' || phase === 'stopped';
@@ -24,18 +24,18 @@ export async function briefModel({ state: { phase, card }, log }: Session): Prom
     .filter(Boolean)
     .join('\n');
   const takesContext = app.getHostCapabilities()?.updateModelContext;
-  // Context that names a card on screen must not outlast it.
-  const hasNews = card || answers.length > 0 || (takesContext && told);
-  // A message costs a turn, so it waits for the last rating.
+  // Context that names the card on screen must be replaced once that card is gone.
+  const hasNews = card || answers.length > 0 || (takesContext && lastSent);
+  // A message uses a chat turn, so it is sent only after the last rating.
   const isSettled = isOver && open.every(({ status }) => status !== 'sending');
-  if (text === told || !(takesContext || isSettled) || !hasNews) return;
-  told = text;
+  if (text === lastSent || !(takesContext || isSettled) || !hasNews) return;
+  lastSent = text;
   try {
     if (takesContext) await app.updateModelContext({ content: [{ type: 'text', text }] });
     else await say(text);
   } catch {
-    // Studying goes on without it, and the next briefing is complete in itself.
-    told = '';
+    // Safe to ignore: the next update repeats everything.
+    lastSent = '';
   }
 }
 

@@ -2,10 +2,11 @@ import type { Session } from './session';
 
 const GOOD = 3;
 
-/** The keys of Anki's reviewer. */
+/** The keys of Anki's reviewer. The others are the card's. */
 export function onKey(event: KeyboardEvent, session: Session): void {
   const action = actionOf(event, session);
-  if (!action) return;
+  if (!action) return session.side?.press?.(event);
+  if (event.type === 'keyup') return;
   event.preventDefault();
   if (!event.repeat) action();
 }
@@ -20,13 +21,13 @@ function actionOf(event: KeyboardEvent, session: Session): (() => void) | undefi
   const isUndo = key === (ctrlKey || metaKey ? 'z' : 'u');
   if (target.matches('input, textarea')) {
     if (key === 'Enter') return () => session.reveal();
-    // U is text here, and Ctrl+Z belongs to the text if there is any.
+    // While typing, U is a letter, and Ctrl+Z undoes the typing if there is any.
     if (key !== 'z' || (target as HTMLInputElement).value) return;
   }
   if (isUndo) return () => session.undo();
   if (ctrlKey || metaKey || !card) return;
   if (/^[1-4]$/.test(key)) return () => session.rate(Number(key));
-  if (key === 'r') return () => card[phase === 'answer' ? 'answer' : 'question'].play();
+  if (key === 'r') return () => session.side?.sounds.play();
   if ((key === ' ' || key === 'Enter') && !target.matches('button, summary, audio, video')) {
     return () => (phase === 'answer' ? session.rate(GOOD) : session.reveal());
   }

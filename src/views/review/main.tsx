@@ -1,7 +1,8 @@
 import { render } from 'preact';
 import { app, open } from '../shared/host';
 import { briefModel } from './briefing';
-import { MATHS_STYLES } from './card/maths';
+import { addFonts } from './card/fonts';
+import { MATHS_FONTS, MATHS_STYLES } from './card/maths-fonts';
 import { ignoreDoubleTaps } from './double-taps';
 import { onKey } from './keys';
 import styles from './review.css';
@@ -18,9 +19,18 @@ function draw(): void {
   render(<Screen session={session} />, main);
 }
 
-document.addEventListener('keydown', (event) => onKey(event, session));
+for (const type of ['keydown', 'keyup'] as const)
+  document.addEventListener(type, (event) => onKey(event, session));
 document.addEventListener('visibilitychange', () => session.catchUp());
-for (const event of ['focus', 'blur', 'pagehide']) addEventListener(event, () => session.catchUp());
+addEventListener('pagehide', () => session.catchUp());
+// The focus also leaves this window for a card's frame, but then the user has not left the view.
+let isInCard = false;
+addEventListener('blur', () => {
+  isInCard = document.activeElement instanceof HTMLIFrameElement;
+  if (!isInCard) session.catchUp();
+});
+addEventListener('focus', () => isInCard || session.catchUp());
+addFonts(MATHS_FONTS);
 ignoreDoubleTaps(main);
 app.onteardown = async () => {
   await session.stop();

@@ -1,10 +1,10 @@
 // What the review view tells the user when a card or a rating does not go as usual.
-import type { Obstacle } from '@/collection/study/card-version';
-import type { Checked, Dealt } from '@/collection/study/viewed-cards';
+import type { UnratableReason } from '@/features/study/card-version';
+import type { CardCheck, ReviewStart } from '@/features/study/viewed-cards';
 import { counted } from '../shared/words';
 import { type Answer, type Outcome, RATINGS } from './rating-log';
 
-const EVENTS: Record<Obstacle, string> = {
+const EVENTS: Record<UnratableReason, string> = {
   rated: 'was already rated somewhere else',
   rescheduled: 'was rescheduled in Anki',
   edited: 'was edited in Anki',
@@ -22,14 +22,14 @@ const OPEN_STATES = {
 
 export const LEECH = 'Anki suspended that card as a leech, since it was forgotten so often.';
 
-export const NO_UNDO: Record<Dealt['undo'], string> = {
+export const NO_UNDO: Record<ReviewStart['undo'], string> = {
   here: 'That rating can no longer be undone here.',
   inAnki:
     'That rating is already in Anki. To take it back, open Browse in Anki and choose Edit › Undo Answer Card.',
   off: 'Undo is turned off in this connector’s settings.',
 };
 
-export function cardChanged({ obstacle = 'edited', lastRating, current }: Checked): string {
+export function cardChanged({ obstacle = 'edited', lastRating, current }: CardCheck): string {
   return current
     ? `This card ${EVENTS[obstacle]}. It is shown as it is now.`
     : `The last card ${eventOf(obstacle, lastRating)}, so it was skipped.`;
@@ -42,7 +42,7 @@ export function ratingRefused({ obstacle, lastRating, refusal }: Outcome): strin
 
 /** Such as "1 rating is not saved." Empty if Anki has confirmed them all. */
 export function openRatings(open: Answer[]): string {
-  // Those behind a rating that is on its way will follow it.
+  // While one rating is being sent, those queued behind it count as being sent too.
   const isSending = open.some(({ status }) => status === 'sending');
   return Object.entries(OPEN_STATES)
     .flatMap(([state, words]) => {
@@ -52,7 +52,7 @@ export function openRatings(open: Answer[]): string {
     .join(' ');
 }
 
-function eventOf(obstacle: Obstacle, lastRating = 0): string {
+function eventOf(obstacle: UnratableReason, lastRating = 0): string {
   const name = RATINGS[lastRating - 1];
   return name ? `${EVENTS[obstacle]} (${name})` : EVENTS[obstacle];
 }

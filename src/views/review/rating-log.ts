@@ -1,14 +1,14 @@
-import type { DueCounts } from '@/collection/decks/deck-reader';
-import type { Checked, ViewedCard } from '@/collection/study/viewed-cards';
+import type { DueCounts } from '@/anki/ports/decks';
 import type { FailureCode } from '@/core/failure';
+import type { CardCheck, ViewedCard } from '@/features/study/viewed-cards';
 import { call, fetchData } from '../shared/host';
-import { Refusal } from '../shared/refusal';
+import type { Refusal } from '../shared/refusal';
 
 export const RATINGS = ['Again', 'Hard', 'Good', 'Easy'];
 
 /** After these the rating is kept, to be sent again. */
-const PASSING: (FailureCode | undefined)[] = ['ankiUnreachable', 'ankiBusy', 'unauthorized'];
-const IN_DOUBT: (FailureCode | undefined)[] = ['outcomeUnknown', undefined];
+const TEMPORARY: (FailureCode | undefined)[] = ['ankiUnreachable', 'ankiBusy', 'unauthorized'];
+const UNCERTAIN: (FailureCode | undefined)[] = ['outcomeUnknown', undefined];
 
 export interface Answer {
   card: Pick<ViewedCard, 'cardId' | 'version' | 'queue' | 'front' | 'back'>;
@@ -20,15 +20,15 @@ export interface Answer {
   changeId?: string;
 }
 
-/** A failure of `rate_card` is in `refusal`, with the card's state afterwards. */
-export interface Outcome extends Checked {
+/** The result of sending a rating. If `rate_card` failed, it has the error and the card's current state. */
+export interface Outcome extends CardCheck {
   refusal?: Refusal;
   counts?: DueCounts;
   next?: object | null;
   warnings?: string[];
 }
 
-/** The ratings of one sitting, and how far each has come on its way to Anki. */
+/** The ratings of one session, and whether each is saved in Anki yet. */
 export class RatingLog {
   private all: Answer[] = [];
 
@@ -52,7 +52,7 @@ export class RatingLog {
     this.all = this.all.filter((other) => other !== answer);
   }
 
-  /** Sending twice is safe, since the card's version lets only one through. It throws if Anki is out of reach. */
+  /** Safe to repeat, since the card's version lets only one rating through. Throws if Anki is unreachable. */
   async send(answer: Answer, deck?: string): Promise<Outcome> {
     const { card, rating, status: before } = answer;
     answer.status = 'sending';
@@ -71,18 +71,18 @@ export class RatingLog {
       return rated;
     } catch (error) {
       const refusal = error as Refusal;
-      answer.status = IN_DOUBT.includes(refusal.code) ? 'unconfirmed' : before;
-      if (PASSING.includes(refusal.code)) throw refusal;
-      return this.settle(answer, refusal);
+      answer.status = UNCERTAIN.includes(refusal.code) ? 'unconfirmed' : before;
+      if (TEMPORARY.includes(refusal.code)) throw refusal;
+      return this.resolveFailure(answer, refusal);
     }
   }
 
-  /** True if Anki no longer holds the rating. That is looked up, since an earlier try may have worked. */
+  /** True if the rating is gone from Anki. Checks the card, since an earlier attempt may have succeeded. */
   async undo(answer: Answer): Promise<boolean> {
     const { changeId, card } = answer;
     answer.status = 'unconfirmed';
     await call('undoChange', { changeId }).catch((refusal: Refusal) => {
-      if (PASSING.includes(refusal.code)) throw refusal;
+      if (TEMPORARY.includes(refusal.code)) throw refusal;
     });
     const isUndone = (await check(card)).obstacle !== 'rated';
     answer.status = 'saved';
@@ -90,19 +90,19 @@ export class RatingLog {
     return isUndone;
   }
 
-  private async settle(answer: Answer, refusal: Refusal): Promise<Outcome> {
+  private async resolveFailure(answer: Answer, refusal: Refusal): Promise<Outcome> {
     const checked = await check(answer.card);
     if (answer.status === 'unconfirmed' && checked.lastRating === answer.rating) {
       answer.status = 'saved';
       return {};
     }
-    if (IN_DOUBT.includes(refusal.code) && !checked.obstacle) throw refusal;
+    if (UNCERTAIN.includes(refusal.code) && !checked.obstacle) throw refusal;
     this.remove(answer);
     return { ...checked, refusal };
   }
 }
 
-export function check({ cardId, version }: Answer['card']): Promise<Checked> {
+export function check({ cardId, version }: Answer['card']): Promise<CardCheck> {
   return fetchData('viewCard', { after: cardId, version });
 }
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { DueCounts } from '@/collection/decks/deck-reader';
+import type { DueCounts } from '@/anki/ports/decks';
 import { Failed, Icon } from '../shared/parts';
 import { deckLabel } from '../shared/words';
 import { askToExplain } from './briefing';
@@ -46,10 +46,10 @@ export function Screen({ session }: { session: Session }): VNode {
     <>
       <Header session={session} />
       {alert}
-      <Stage side={revealed ? card?.answer : card?.question} revealed={revealed} />
-      {revealed && card?.hasScripts && (
+      <Stage side={session.side} revealed={revealed} reveal={() => session.reveal()} />
+      {revealed && card?.scriptFailed && (
         <details class="as-text">
-          <summary>This card’s scripts do not run here. Show the answer as text</summary>
+          <summary>This card’s script failed. Show the answer as text</summary>
           <p dir="auto">{card.back}</p>
         </details>
       )}

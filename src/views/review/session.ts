@@ -1,12 +1,13 @@
-import type { DueCounts } from '@/collection/decks/deck-reader';
-import type { Dealt, ViewedCard } from '@/collection/study/viewed-cards';
+import type { DueCounts } from '@/anki/ports/decks';
+import type { ReviewStart, ViewedCard } from '@/features/study/viewed-cards';
 import { fetchData, say } from '../shared/host';
 import { messageOf } from '../shared/refusal';
 import { type Card, prepare, sourceOf } from './card/prepare';
+import type { Side } from './card/side';
 import { cardChanged, LEECH, NO_UNDO, ratingRefused } from './notices';
 import { type Answer, check, RatingLog } from './rating-log';
 
-/** AnkiConnect cannot undo a rating, so there one waits this long before it is sent. */
+/** AnkiConnect cannot undo a rating, so with it a rating is delayed this long to allow an undo. */
 const HOLD_MS = 3000;
 /** Anki's longest limit on the time of an answer. */
 const LONGEST_ANSWER_MS = 7_200_000;
@@ -20,12 +21,12 @@ export interface State {
 
 const LOADING = { phase: 'loading', card: undefined } as const;
 
-/** One sitting. The screen moves on at once. Ratings follow in order, and then the screen is checked. */
+/** One study session. The next card shows at once; ratings are sent in order, then the shown card is verified. */
 export class Session {
   state: State = { phase: 'loading' };
   readonly log = new RatingLog();
   private deck?: string;
-  private undoMode: Dealt['undo'] = 'off';
+  private undoMode: ReviewStart['undo'] = 'off';
   private askedAt = 0;
   /** The card to ask when the screen is next empty, as after an undo. */
   private first?: number;
@@ -39,11 +40,16 @@ export class Session {
 
   constructor(private readonly onChange: () => void) {}
 
+  /** The side on screen. */
+  get side(): Side | undefined {
+    return this.state.card?.[this.state.phase === 'answer' ? 'answer' : 'question'];
+  }
+
   get offersUndo(): boolean {
     return this.undoable !== undefined && this.undoMode !== 'off';
   }
 
-  /** Also after a failure, when it sends the ratings that are still open. */
+  /** Also used to retry after a failure: it sends the ratings that are not saved yet. */
   start(deck = this.deck): void {
     this.deck = deck;
     this.set({ ...LOADING, problem: undefined });
@@ -93,7 +99,7 @@ export class Session {
     this.start();
   }
 
-  /** The screen stops at once. The promise waits for the ratings that are on their way. */
+  /** Stops the screen at once. The promise resolves when the pending ratings are sent. */
   stop(): Promise<void> {
     const hasFailed = this.state.phase === 'failed';
     const written = this.hold ? this.sync() : this.writing;
@@ -116,7 +122,7 @@ export class Session {
     this.set({ phase, card: undefined, problem: messageOf(error) });
   }
 
-  /** Writes all that is open, then brings the screen up to date. */
+  /** Sends all unsaved ratings, then updates the screen. */
   private sync(): Promise<void> {
     clearTimeout(this.hold);
     this.hold = undefined;
@@ -137,7 +143,7 @@ export class Session {
   private async write(): Promise<void> {
     for (let answer; (answer = this.log.open[0] ?? this.toUndo);) {
       const isUndo = answer === this.toUndo && (answer.changeId || answer.status === 'saved');
-      await (isUndo ? this.takeBack(answer) : this.save(answer));
+      await (isUndo ? this.sendUndo(answer) : this.save(answer));
     }
   }
 
@@ -155,7 +161,7 @@ export class Session {
     this.set({ counts, problem, ...(isOutdated && LOADING) });
   }
 
-  private async takeBack(answer: Answer): Promise<void> {
+  private async sendUndo(answer: Answer): Promise<void> {
     const isUndone = answer.changeId && (await this.log.undo(answer));
     this.toUndo = undefined;
     if (isUndone) this.first = answer.card.cardId;
@@ -166,19 +172,22 @@ export class Session {
     const load = ++this.loads;
     const isWanted = (): boolean => load === this.loads && this.state.phase === 'loading';
     try {
-      const dealt = await fetchData<Dealt>('viewCard', { deck: this.deck, first: this.first });
-      const card = dealt.card && (await prepare(dealt.card));
+      const start = await fetchData<ReviewStart>('viewCard', {
+        deck: this.deck,
+        first: this.first,
+      });
+      const card = start.card && (await prepare(start.card));
       if (!isWanted()) return;
       this.first = undefined;
-      this.undoMode = dealt.undo;
-      this.show(card, { phase: card ? 'question' : 'finished', counts: dealt.counts });
+      this.undoMode = start.undo;
+      this.show(card, { phase: card ? 'question' : 'finished', counts: start.counts });
       if (card) await this.verify(card);
     } catch (error) {
       if (isWanted()) this.fail(error);
     }
   }
 
-  /** Replaces the card on screen if Anki's has changed. A failure can wait for the rating, which checks too. */
+  /** Replaces the card on screen if it changed in Anki. Ignores errors, since the rating checks again. */
   private async verify(card: Card): Promise<void> {
     const isHolding = this.hold !== undefined;
     const checked = await check(card).catch(() => undefined);
@@ -196,7 +205,7 @@ export class Session {
       const problem = checked.obstacle ? cardChanged(checked) : this.state.problem;
       this.set({ card: fresh, phase, problem });
     }
-    // The server's queue still holds a card whose rating waits.
+    // While a rating is delayed, the server's queue still has that card, so its next card is wrong.
     if (!isHolding) await this.preload(checked.card);
   }
 

@@ -3,8 +3,14 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Loading } from '../shared/parts';
 import type { Side } from './card/side';
 
+interface Props {
+  side?: Side;
+  revealed: boolean;
+  reveal: () => void;
+}
+
 /** Where a card's side is shown. It holds the focus, so that the keys work from card to card. */
-export function Stage({ side, revealed }: { side?: Side; revealed: boolean }): VNode {
+export function Stage({ side, revealed, reveal }: Props): VNode {
   const stage = useRef<HTMLElement>(null);
 
   useLayoutEffect(() => {
@@ -12,7 +18,7 @@ export function Stage({ side, revealed }: { side?: Side; revealed: boolean }): V
     // A view that the user has not touched takes no focus from the chat, and makes no sound.
     const isInUse = navigator.userActivation.hasBeenActive && document.hasFocus();
     if (isInUse) element?.focus({ preventScroll: true });
-    return element ? side?.showIn(element, isInUse) : undefined;
+    return element ? side?.showIn(element, isInUse, reveal) : undefined;
   }, [side]);
 
   return (

@@ -15,11 +15,11 @@ type Arguments = Record<string, unknown>;
 export interface Opening {
   input: Arguments;
   deck?: string;
-  /** Absent if the call was cancelled. A late one is filled in when it comes. */
+  /** Absent if the call was cancelled. A result that arrives late is filled in then. */
   result?: Result;
 }
 
-/** A host may send the result before the page listens, and never again. */
+/** A host may send the result before the page listens and never resend it, so the wait is limited. */
 const RESULT_WAIT_MS = 3000;
 
 let hostDropsMeta = false;
@@ -37,8 +37,8 @@ export function open(styles: string): Promise<Opening> {
     });
     app.addEventListener('toolresult', (result) => resolve(Object.assign(opening, { result })));
     app.addEventListener('toolcancelled', () => resolve(opening));
-    app.addEventListener('hostcontextchanged', follow);
-    app.connect().then(() => follow(app.getHostContext()), reject);
+    app.addEventListener('hostcontextchanged', applyTheme);
+    app.connect().then(() => applyTheme(app.getHostContext()), reject);
   });
 }
 
@@ -48,7 +48,7 @@ function deckIn(input: Arguments): string | undefined {
   return typeof deck === 'string' || typeof deck === 'number' ? String(deck) : undefined;
 }
 
-function follow({ theme, styles }: McpUiHostContext = {}): void {
+function applyTheme({ theme, styles }: McpUiHostContext = {}): void {
   if (theme) applyDocumentTheme(theme);
   if (styles?.variables) applyHostStyleVariables(styles.variables);
 }
@@ -65,22 +65,31 @@ function resultOf(name: string, input: Arguments): Promise<Result> {
 
 /** Calls an app-only tool, whose data comes beside its result. */
 export async function fetchData<T>(name: string, input: Arguments): Promise<T> {
-  const key = hostDropsMeta ? VIEW_KEY : undefined;
-  const result = await resultOf(name, { ...input, key });
-  dataOf(result, deckIn(input));
-  const [, block] = result.content;
-  const data: unknown =
-    block?.type === 'text' && key ? JSON.parse(block.text) : result._meta?.['anki-mcp/view'];
-  if (data) return data as T;
-  if (key) throw new Refusal(undefined, 'This chat does not pass data on to the view.');
-  hostDropsMeta = true;
-  return fetchData(name, input);
+  return (await fetchBoth<unknown, T>(name, input))[1];
 }
 
-/** It throws a failure. It reads the text, since some hosts do not pass `structuredContent` on. */
+/** A tool's result, and the data beside it. It calls the tool unless the host has `given` both. */
+export async function fetchBoth<Told, Beside>(
+  name: string,
+  input: Arguments,
+  given?: Result,
+): Promise<[Told, Beside]> {
+  const key = hostDropsMeta && !given ? VIEW_KEY : undefined;
+  const result = given ?? (await resultOf(name, { ...input, key }));
+  const told = dataOf<Told>(result, deckIn(input));
+  const [, block] = result.content;
+  const beside: unknown =
+    block?.type === 'text' && key ? JSON.parse(block.text) : result._meta?.['anki-mcp/view'];
+  if (beside) return [told, beside as Beside];
+  if (key) throw new Refusal(undefined, 'This chat does not pass data on to the view.');
+  hostDropsMeta = true;
+  return fetchBoth(name, input);
+}
+
+/** Parses a result, and throws if it is an error. Reads the text, since some hosts drop `structuredContent`. */
 export function dataOf<T>({ content: [block], isError }: Result, deck?: string): T {
   const text = block?.type === 'text' ? block.text : '';
-  // A failure of the host's own is plain text.
+  // An error from the host itself is plain text.
   if (!text.startsWith('{')) throw new Refusal();
   const data = JSON.parse(text) as T & { code?: FailureCode };
   if (!isError) return data;

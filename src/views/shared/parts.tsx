@@ -6,7 +6,6 @@ const ICONS = {
   check: 'm6 12.5 4 4 8-9',
   chat: 'M6 5h12a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-6l-4 4v-4H6a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2Z',
   pause: 'M9 7v10m6-10v10',
-  play: 'M9 7v10l8-5Z',
   undo: 'M8 5 4 9l4 4M4 9h10a5 5 0 0 1 0 10h-4',
 };
 

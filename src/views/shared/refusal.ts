@@ -20,7 +20,7 @@ const WORDS: Record<FailureCode, string> = {
   ankiError: UNEXPECTED,
 };
 
-/** A failed call, in words for a person. It has no code if the server's reply never came. */
+/** A failed call, with a message for the user. It has no code if the server's reply never came. */
 export class Refusal extends Error {
   constructor(
     readonly code?: FailureCode,

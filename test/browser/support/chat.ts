@@ -61,6 +61,8 @@ export class Chat {
       meta = true,
       sendsResult = true,
       touch = false,
+      clock = true,
+      beforeLoad = '',
     } = {},
   ) {
     const page = await browser.newPage({
@@ -68,7 +70,8 @@ export class Chat {
       deviceScaleFactor: scale,
       hasTouch: touch,
     });
-    await page.clock.install();
+    if (clock) await page.clock.install();
+    await page.addInitScript(beforeLoad);
     const chat = new Chat(page, client, meta);
     openChats.push(chat);
     // A frame made from `srcdoc` inherits the policy of its page.
@@ -103,12 +106,18 @@ export class Chat {
 
     const result = await client.mcp.callTool({ name: tool, arguments: input });
     chat.opening = JSON.stringify([result.content, result.structuredContent]);
-    if (sendsResult) await chat.bridge('sendToolResult', result);
+    if (sendsResult)
+      await chat.bridge('sendToolResult', meta ? result : { ...result, _meta: undefined });
     return chat;
   }
 
   get view() {
     return this.page.frameLocator('iframe');
+  }
+
+  /** The frame in which a card's scripts run. */
+  get card() {
+    return this.view.frameLocator('iframe');
   }
 
   get seenByModel() {

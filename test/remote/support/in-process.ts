@@ -1,10 +1,10 @@
-import { hashPassphrase } from '@/auth/passphrase';
+import { hashPassphrase } from '@/remote/auth/passphrase';
 import { serveTunnel } from '@/bootstrap';
 import { loadConfig } from '@/config/config';
 import { log } from '@/core/log';
-import { startRelay } from '@/relay/relay';
-import { RelayAccount } from '@/tunnel/relay-account';
-import { Tunnel } from '@/tunnel/tunnel';
+import { startRelay } from '@/remote/relay/relay';
+import { RelayAccount } from '@/remote/tunnel/relay-account';
+import { Tunnel } from '@/remote/tunnel/tunnel';
 import { atEnd, scratchFolder } from '../../support/files';
 import { until } from '../../support/program';
 import { approveDevice, FormBrowser, type Login } from './browser';

@@ -7,7 +7,6 @@ from anki.config import Config
 from anki.notes import NoteId
 
 from ...errors import InvalidParamsError
-from ...library import require_note
 from ...registry import action
 from ..editors import save_editors
 from ..threads import in_window
@@ -33,14 +32,6 @@ def guiBrowse(query: str | None = None, reorderCards: dict[str, str] | None = No
 
     save_editors()
     return in_window(browse)
-
-
-@action("read")
-def guiEditNote(note: NoteId) -> None:
-    """In the browser, since Anki has no other editor for a note that is not under review."""
-    cards = in_window(lambda col: require_note(col, note).card_ids())
-    guiBrowse(f"nid:{note}")
-    guiSelectCard(cards[0])
 
 
 @action("read")

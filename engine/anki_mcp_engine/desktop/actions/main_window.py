@@ -18,12 +18,16 @@ from ..threads import in_window
 
 @action("read")
 def guiDeckBrowser() -> None:
-    in_window(lambda _: mw.moveToState("deckBrowser"))
+    def show_decks(_: Collection) -> bool:
+        mw.moveToState("deckBrowser")
+        return True
+
+    once_page_loaded(show_decks)
 
 
 @action("read")
 def guiDeckOverview(name: str) -> bool:
-    return in_window(lambda col: _show_deck(col, name, "overview"))
+    return once_page_loaded(lambda col: _show_deck(col, name, "overview"))
 
 
 @action("read")
@@ -39,11 +43,6 @@ def guiReviewActive() -> bool:
 @action("read")
 def guiCurrentCard() -> dict[str, Any]:
     return in_window(_describe_current_card)
-
-
-@action("read")
-def guiStartCardTimer() -> bool:
-    return _in_review(Card.start_timer)
 
 
 @action("read", needs="aqt.reviewer:Reviewer._showQuestion")

@@ -1,106 +1,108 @@
 """Many notes in one transaction, for a caller that has checked them."""
 
+from binascii import b2a_base64
 from collections import defaultdict
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from hashlib import sha1
+from random import randbytes
 from typing import Any
 
+from anki.cards import CardId
 from anki.collection import AddNoteRequest, Collection
 from anki.decks import DeckId
 from anki.models import NotetypeId
 from anki.notes import Note, NoteId
-from anki.utils import checksum, guid64, ids2str, split_fields, strip_html_media
+from anki.utils import ids2str, split_fields, strip_html_media
 
 from ...errors import EngineError, InvalidParamsError
 from ...host import Session
-from ...library import column_by_id, database, require_note_type
+from ...library import card_ids_by_note, column_by_id, database, require_note_type
 from ...registry import method
 from ...v6.actions.adding import NewNote, draft_note
-from ...v6.actions.notes import FieldsEdit, edited_note, fill_fields
+from ...v6.actions.notes import FieldsEdit, edited_note, field_values
 
 
 @method("engine.addNotes", "write")
-def add_notes(session: Session, notes: list[NewNote]) -> list[NoteId | None]:
+def add_notes(session: Session, notes: list[NewNote]) -> list[dict[str, Any] | None]:
     """A duplicate is left out, and gets `None`, only if its options forbid one."""
 
     @cache  # Asking Anki for a blank note costs as much as adding it.
-    def blank(type_name: str, deck_name: str) -> tuple[Note, DeckId]:
-        return draft_note(session.col, {"modelName": type_name, "deckName": deck_name, "fields": {}})
+    def blank(type_name: str, deck_name: str) -> tuple[Note, DeckId, list[str]]:
+        note, deck_id = draft_note(session.col, {"modelName": type_name, "deckName": deck_name, "fields": {}})
+        return note, deck_id, [name.lower() for name, _ in note.items()]
 
     requests = []
     for wanted in notes:
-        model, deck_id = blank(wanted["modelName"], wanted["deckName"])
-        note = object.__new__(Note)  # `copy` costs more than Anki takes to add the note.
-        vars(note).update(vars(model))
-        note.guid, note.tags = wanted.get("guid") or guid64(), wanted.get("tags") or []
-        fill_fields(note, wanted["fields"])
+        model, deck_id, names = blank(wanted["modelName"], wanted["deckName"])
+        # `copy` and `guid64` would each take a large share of the time that Anki needs to add a note.
+        note = object.__new__(Note)
+        note.__dict__ = vars(model).copy()
+        note.guid = wanted.get("guid") or b2a_base64(randbytes(9), newline=False).decode()
+        note.tags = wanted.get("tags") or []
+        note.fields = field_values(names, wanted["fields"])
         requests.append(AddNoteRequest(note, deck_id))
-    refused = _duplicates(session.col, requests, notes)
+    refused = _refused_duplicates(session.col, requests, notes)
     session.col.add_notes([request for index, request in enumerate(requests) if index not in refused])
-    return [request.note.id or None for request in requests]
+    note_ids = [request.note.id for request in requests]
+    cards = card_ids_by_note(session.col, note_ids)
+    return [{"noteId": note_id, "cardIds": cards[note_id]} if note_id else None for note_id in note_ids]
 
 
-def _duplicates(col: Collection, requests: list[AddNoteRequest], notes: list[NewNote]) -> set[int]:
+def _refused_duplicates(col: Collection, requests: list[AddNoteRequest], notes: list[NewNote]) -> set[int]:
     checked = defaultdict(list)
     for index, wanted in enumerate(notes):
         if wanted.get("options", {}).get("allowDuplicate") is False:
             checked[requests[index].note.mid].append(index)
     refused = set()
     for type_id, indexes in checked.items():
-        found = _twins(col, type_id, [requests[index].note.fields[0] for index in indexes])
-        for index, twins in zip(indexes, found, strict=True):
-            if not twins:
+        found = _find_duplicates(col, type_id, [requests[index].note.fields[0] for index in indexes])
+        for index, duplicates in zip(indexes, found, strict=True):
+            if not duplicates:
                 continue
             anywhere = notes[index]["options"].get("duplicateScope") != "deck"
-            in_deck = f"select 1 from cards where did = ? and nid in {ids2str(twins)}"
+            in_deck = f"select 1 from cards where did = ? and nid in {ids2str(duplicates)}"
             if anywhere or database(col).scalar(in_deck, requests[index].deck_id):
                 refused.add(index)
     return refused
 
 
-@method("engine.getCardIds", "read")
-def get_card_ids(session: Session, noteIds: list[NoteId]) -> list[list[int]]:
-    cards = defaultdict(list)
-    for note_id, card_id in database(session.col).all(
-        f"select nid, id from cards where nid in {ids2str(noteIds)} order by ord"
-    ):
-        cards[note_id].append(card_id)
-    return [cards[note_id] for note_id in noteIds]
-
-
 @method("engine.updateNotes", "write")
-def update_notes(session: Session, notes: list[FieldsEdit]) -> list[str | None]:
-    """Gives, for each note, why it was refused."""
-    edited = []
-    refusals: list[str | None] = []
-    for edit in notes:
+def update_notes(session: Session, notes: list[FieldsEdit]) -> list[str | list[CardId]]:
+    """Gives, for each note, its cards after the edit, or why it was refused."""
+    edited, refusals = [], {}
+    for index, edit in enumerate(notes):
         try:
             edited.append(edited_note(session.col, edit))
-            refusals.append(None)
         except EngineError as error:
-            refusals.append(str(error))
+            refusals[index] = str(error)
     session.col.update_notes(edited)
-    return refusals
+    cards = card_ids_by_note(session.col, [note.id for note in edited])
+    return [refusals.get(index) or cards[edit["id"]] for index, edit in enumerate(notes)]
 
 
 @method("engine.findTwins", "read")
-def find_twins(session: Session, noteTypeId: NotetypeId, texts: list[str]) -> list[list[NoteId]]:
+def find_duplicates(session: Session, noteTypeId: NotetypeId, texts: list[str]) -> list[Sequence[NoteId]]:
     """Anki's own duplicate check, for many first fields at once."""
-    return _twins(session.col, noteTypeId, texts)
+    return _find_duplicates(session.col, noteTypeId, texts)
 
 
-def _twins(col: Collection, type_id: NotetypeId, texts: list[str]) -> list[list[NoteId]]:
-    keys = [_bare(text) for text in texts]
-    sums = ids2str(int(checksum(key)[:8], 16) for key in keys)
-    twins = defaultdict(list)
+def _find_duplicates(col: Collection, type_id: NotetypeId, texts: list[str]) -> list[Sequence[NoteId]]:
+    keys = [_duplicate_key(text) for text in texts]
+    sums = ids2str([csum for _, csum in keys])
+    found = defaultdict(list)
     for note_id, fields in database(col).all(
         f"select id, flds from notes where csum in {sums} and +mid = ? order by id", type_id
     ):
-        twins[_bare(split_fields(fields)[0])].append(note_id)
-    return [twins[key] for key in keys]
+        found[_duplicate_key(split_fields(fields)[0])].append(note_id)
+    return [found.get(key, ()) for key in keys]
 
 
-def _bare(field: str) -> str:
-    return strip_html_media(field) if any(mark in field for mark in "<&") else field
+@lru_cache(maxsize=2**14)  # An import asks about each text before it adds it, and adding checks again.
+def _duplicate_key(field: str) -> tuple[str, int]:
+    """The text that Anki compares, and its checksum."""
+    text = strip_html_media(field) if "<" in field or "&" in field else field
+    return text, int.from_bytes(sha1(text.encode(), usedforsecurity=False).digest()[:4], "big")
 
 
 @method("engine.findByGuid", "read")

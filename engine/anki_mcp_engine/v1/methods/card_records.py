@@ -1,17 +1,16 @@
-"""What a card holds that AnkiConnect does not tell."""
+"""Reads cards' stored values, and buries and removes cards. AnkiConnect has no actions for these."""
 
-import time
 from typing import Any
 
 from anki.cards import CardId
 from anki.consts import QUEUE_TYPE_SUSPENDED
 from anki.utils import ids2str
 
+from ...errors import EngineError, InvalidParamsError
 from ...host import Session
 from ...library import column_by_id, database
 from ...registry import method
 
-_DUE_AT_HOME = "case when odid and odue then odue else due end"
 _COLUMNS = {
     "cardId": "cards.id",
     "noteId": "nid",
@@ -23,7 +22,7 @@ _COLUMNS = {
     "borrowed": "odid",
     "type": "type",
     "queue": "queue",
-    "due": _DUE_AT_HOME,
+    "due": "case when odid and odue then odue else due end",
     "interval": "ivl",
     "factor": "factor",
     "reps": "reps",
@@ -34,12 +33,17 @@ _COLUMNS = {
 
 
 @method("engine.getCards", "read")
-def get_cards(session: Session, cardIds: list[CardId]) -> list[dict[str, Any]]:
-    """A card in a filtered deck has the deck and the due date of its home."""
+def get_cards(
+    session: Session, cardIds: list[CardId] | None = None, query: str | None = None
+) -> list[dict[str, Any]]:
+    """In the order of their ids. A card in a filtered deck has the deck and the due date of its home."""
+    if (cardIds is None) == (query is None):
+        raise InvalidParamsError("give either cardIds or query")
+    ids = session.col.find_cards(query or "") if cardIds is None else cardIds
     names = {deck.id: deck.name for deck in session.col.decks.all_names_and_ids()}
     rows = database(session.col).all(
         f"select {', '.join(_COLUMNS.values())} from cards join notes on notes.id = nid"
-        f" where cards.id in {ids2str(cardIds)}"
+        f" where cards.id in {ids2str(ids)} order by cards.id"
     )
     cards = (dict(zip(_COLUMNS, row, strict=True)) for row in rows)
     return [
@@ -48,27 +52,22 @@ def get_cards(session: Session, cardIds: list[CardId]) -> list[dict[str, Any]]:
     ]
 
 
-@method("engine.getMemory", "read", needs="anki.cards_pb2:Card.LAST_REVIEW_TIME_SECS_FIELD_NUMBER")
-def get_memory(session: Session, cardIds: list[CardId]) -> list[dict[str, float]]:
-    """Of the cards that have one, by the functions that Anki's own searches use."""
-    sched = session.col.sched
-    rows = database(session.col).all(
-        "select id, extract_fsrs_variable(data, 's') as stability, extract_fsrs_variable(data, 'd'),"
-        f" extract_fsrs_retrievability(data, {_DUE_AT_HOME}, ivl, ?, ?, ?)"
-        f" from cards where id in {ids2str(cardIds)} and stability is not null",
-        *(sched.today, sched.day_cutoff, int(time.time())),
-    )
-    keys = ("cardId", "stability", "difficulty", "retrievability")
-    return [dict(zip(keys, row, strict=True)) for row in rows if None not in row]
+@method("engine.removeCards", "write")
+def remove_cards(session: Session, cardIds: list[CardId], reps: list[int]) -> None:
+    """Removes none if one has another number of reviews. A note that loses its last card is removed too."""
+    held = column_by_id(session.col, "cards", "reps", cardIds)
+    if any(held.get(card_id, expected) != expected for card_id, expected in zip(cardIds, reps, strict=True)):
+        raise EngineError("a card was studied meanwhile")
+    session.col.remove_cards_and_orphaned_notes(cardIds)
 
 
 @method("engine.buryCards", "write")
-def bury_cards(session: Session, cardIds: list[CardId], bury: bool) -> list[CardId]:
+def bury_cards(session: Session, cardIds: list[CardId], bury: bool, manual: bool) -> list[CardId]:
     """Gives the cards that it left alone, because they are suspended."""
     queues = column_by_id(session.col, "cards", "queue", cardIds)
     ids = [card_id for card_id in cardIds if queues.get(card_id) != QUEUE_TYPE_SUSPENDED]
     if bury:
-        session.col.sched.bury_cards(ids, manual=True)
+        session.col.sched.bury_cards(ids, manual=manual)
     else:
         session.col.sched.unbury_cards(ids)
     return sorted(set(cardIds) - set(ids))

@@ -7,7 +7,7 @@ from anki.collection import Collection
 
 from ...errors import MissingError
 from ...host import Session
-from ...library import database, find_card
+from ...library import DAY_SECONDS, FIRST_TIMESTAMP, database, find_card
 from ...registry import method
 from ...v6.actions.scheduling import suspend, unsuspend
 from ..items import Items, acknowledged, each
@@ -15,7 +15,7 @@ from ..paging import Limit, Sort, page, search
 from ..references import Id, Name, Reference, between, resolve_home_deck, summary, timestamp
 
 _TYPES = ("new", "learning", "review", "relearning")
-_QUEUES: dict[int, str] = {
+QUEUE_NAMES: dict[int, str] = {
     consts.QUEUE_TYPE_NEW: "new",
     consts.QUEUE_TYPE_LRN: "learning",
     consts.QUEUE_TYPE_REV: "review",
@@ -25,8 +25,6 @@ _QUEUES: dict[int, str] = {
     consts.QUEUE_TYPE_SIBLING_BURIED: "buriedByScheduler",
     consts.QUEUE_TYPE_MANUALLY_BURIED: "buriedByUser",
 }
-_FIRST_TIMESTAMP = 1_000_000_000  # Anki's own way to tell seconds from days in `due`.
-_DAY_SECONDS = 24 * 60 * 60
 
 
 @method("cards.get", "read")
@@ -108,7 +106,7 @@ def _scheduling(col: Collection, card: Card) -> dict[str, Any]:
     memory = card.memory_state
     return {
         "type": _TYPES[card.type],
-        "queue": _QUEUES[card.queue],
+        "queue": QUEUE_NAMES[card.queue],
         "due": _due(card),
         "intervalDays": max(card.ivl, 0),
         "remainingSteps": card.left % 1000,
@@ -125,8 +123,8 @@ def _scheduling(col: Collection, card: Card) -> dict[str, Any]:
 
 def _due(card: Card) -> dict[str, Any]:
     # A filtered deck keeps its own order in `due`, until the card is answered there.
-    due = card.odue if card.odid and card.odue and card.due < _FIRST_TIMESTAMP else card.due
-    if due >= _FIRST_TIMESTAMP:
+    due = card.odue if card.odid and card.odue and card.due < FIRST_TIMESTAMP else card.due
+    if due >= FIRST_TIMESTAMP:
         return {"kind": "timestamp", "at": timestamp(due)}
     if card.type == consts.CARD_TYPE_NEW:
         return {"kind": "position", "position": max(due, 0)}
@@ -140,4 +138,4 @@ def _learning_seconds(col: Collection, card: Card) -> int | None:
     step: int | None = database(col).scalar(
         "select ivl from revlog where cid = ? and ease > 0 order by id desc limit 1", card.id
     )
-    return step and (-step if step < 0 else step * _DAY_SECONDS)
+    return step and (-step if step < 0 else step * DAY_SECONDS)

@@ -7,10 +7,12 @@ from typing import Any, TypedDict
 
 from anki.collection import Collection
 from anki.deck_config_pb2 import DeckConfig, DeckConfigsForUpdate, UpdateDeckConfigsRequest
+from anki.decks_pb2 import Deck
+from anki.scheduler_pb2 import ComputeFsrsParamsRequest
 
 from ...errors import InvalidParamsError, MissingError
 from ...host import Session
-from ...library import require_deck
+from ...library import database, require_deck
 from ...registry import method
 
 _NOT_OWN = {"id", "name", "mod", "usn", "conf", "dyn", "newToday", "revToday", "lrnToday", "timeToday"}
@@ -22,6 +24,11 @@ _NUMBERS = {
     "reviewsPerDay": ("reviews_per_day", "review", 0, 9999),
     "maxInterval": ("maximum_review_interval", None, 1, 36500),
     "desiredRetention": ("desired_retention", "desired_retention", 0.7, 0.9901),
+}
+_OVERRIDES = {
+    "newPerDay": "new_limit",
+    "reviewsPerDay": "review_limit",
+    "desiredRetention": "desired_retention",
 }
 
 
@@ -45,6 +52,22 @@ def get_deck_settings(session: Session, deck: str) -> dict[str, Any]:
 def set_deck_settings(session: Session, deck: str, settings: dict[str, Any]) -> None:
     own = {key: value for key, value in settings.items() if key not in _NOT_OWN}
     session.col.decks.update_dict({**_legacy(session.col, deck), **own})
+
+
+@method("engine.getDeckOverrides", "read")
+def get_deck_overrides(session: Session) -> list[dict[str, Any]]:
+    """For each deck, what its options hold under "This deck" and, if set today, under "Today only"."""
+    today, overrides = session.col.sched.today, []
+    for deck_id, kind in database(session.col).all("select id, kind from decks"):
+        deck = Deck.KindContainer.FromString(bytes(kind)).normal
+        held = {field.name: value for field, value in deck.ListFields()}
+        options = {key: held[name] for key, name in _OVERRIDES.items() if name in held}
+        limits = {key: held[f"{name}_today"] for key, name in _OVERRIDES.items() if f"{name}_today" in held}
+        today_only = {key: limit.limit for key, limit in limits.items() if limit.today == today}
+        overrides.append(
+            {"deckId": deck_id, "description": deck.description, "options": options, "todayOnly": today_only}
+        )
+    return overrides
 
 
 @method("engine.getDeckOptions", "read")
@@ -110,7 +133,7 @@ def _save(col: Collection, deck: str, state: DeckConfigsForUpdate, preset: DeckC
     col.decks.update_deck_configs(request)
 
 
-@method("engine.optimizeFsrs", "read", needs="anki._backend:RustBackend.evaluate_params_legacy")
+@method("engine.optimizeFsrs", "read")
 def optimize_fsrs(session: Session, deck: str) -> dict[str, Any]:
     """Trains on the reviews of all decks with this preset, and saves nothing."""
     col = session.col
@@ -122,20 +145,22 @@ def optimize_fsrs(session: Session, deck: str) -> dict[str, Any]:
     search = config.param_search or f"(did:{users or 0}) -is:suspended"
     since = int(first_day.replace(tzinfo=timezone.utc).timestamp() * 1000)
     steps = config.relearn_steps
-    trained = col._backend.compute_fsrs_params(
-        search=search,
-        current_params=current,
-        ignore_revlogs_before_ms=since,
-        num_of_relearning_steps=sum(sum(steps[: index + 1]) < 24 * 60 for index in range(len(steps))),
-        health_check=False,
-    )
+    request: dict[str, Any] = {
+        "search": search,
+        "current_params": current,
+        "ignore_revlogs_before_ms": since,
+        "num_of_relearning_steps": sum(sum(steps[: index + 1]) < 24 * 60 for index in range(len(steps))),
+        "health_check": False,
+    }
+    # Older versions of Anki take fewer arguments, and have another name for the evaluation.
+    known = ComputeFsrsParamsRequest.DESCRIPTOR.fields_by_name
+    trained = col._backend.compute_fsrs_params(**{key: request[key] for key in request if key in known})
+    evaluate: Any = getattr(col._backend, "evaluate_params_legacy", col._backend.evaluate_params)
 
     def fit(params: list[float]) -> dict[str, float] | None:
         if not trained.fsrs_items:
             return None
-        fit = col._backend.evaluate_params_legacy(
-            params=params, search=search, ignore_revlogs_before_ms=since
-        )
+        fit = evaluate(params=params, search=search, ignore_revlogs_before_ms=since)
         return {"logLoss": fit.log_loss, "rmse": fit.rmse_bins}
 
     params = list(trained.params) or current

@@ -1,12 +1,16 @@
+from collections import Counter
 from typing import Any, Literal
 
 from anki.collection import Collection
+from anki.consts import CARD_TYPE_NEW, QUEUE_TYPE_NEW
 from anki.decks import DEFAULT_DECK_ID, DeckId, DeckTreeNode
+from anki.utils import ids2str
 
 from ...errors import MissingError
 from ...host import Session
+from ...library import database
 from ...registry import method
-from ...v6.actions.decks import createDeck, deckNamesAndIds
+from ...v6.actions.decks import createDeck, deckNamesAndIds, getDeckStats
 from ..failures import ApiError, Failure
 from ..items import Items, each
 from ..references import Name, Reference, resolve_deck, summary
@@ -45,17 +49,17 @@ def update(session: Session, deck: Reference, name: Name) -> dict[str, Any]:
 def delete(session: Session, decks: list[Reference], deleteCards: Literal[True]) -> Items:
     """Delete decks with their subdecks and cards."""
     col = session.col
-    doomed: set[DeckId] = set()
+    deck_ids: set[DeckId] = set()
 
     def mark(deck: Reference) -> dict[str, bool]:
         deck_id = resolve_deck(col, deck)
-        doomed.add(deck_id)
+        deck_ids.add(deck_id)
         # The default deck is only emptied.
         holds_anything = col.decks.children(deck_id) or col.decks.card_count(deck_id, include_subdecks=False)
         return {"changed": deck_id != DEFAULT_DECK_ID or bool(holds_anything)}
 
     items = each(decks, mark)
-    col.decks.remove(list(doomed))
+    col.decks.remove(list(deck_ids))
     return items
 
 
@@ -70,6 +74,28 @@ def get_counts(session: Session, deck: Reference, includeChildren: bool = True) 
     own = (node.new_uncapped, node.intraday_learning + node.interday_learning_uncapped, node.review_uncapped)
     capped = {kind: min(counts[kind], count) for kind, count in zip(counts, own, strict=True)}
     return {"deckId": str(deck_id), **capped, "total": node.total_in_deck}
+
+
+@method("engine.getDeckOverview", "read")
+def get_overview(session: Session) -> dict[str, Any]:
+    """`newCards` and `reviewsDue` ignore the daily limits. A card in a filtered deck counts there."""
+    decks = deckNamesAndIds(session)
+    stats = getDeckStats(session, list(decks))
+    # In two parts, so that indexes answer both. A deck that only previews puts new cards in other queues.
+    new_cards = database(session.col).all(
+        f"select did, count() from cards where did in {ids2str(decks.values())}"
+        f" and queue = {QUEUE_TYPE_NEW} group by did"
+    )
+    previewed = database(session.col).all(
+        f"select did from cards where odid != 0 and type = {CARD_TYPE_NEW} and queue > {QUEUE_TYPE_NEW}"
+    )
+    counts = Counter({row[0]: row[1] for row in new_cards}) + Counter(row[0] for row in previewed)
+    return {
+        "decks": decks,
+        "stats": stats,
+        "newCards": dict(counts),
+        "reviewsDue": len(session.col.find_cards("is:review -is:learn prop:due<=0")),
+    }
 
 
 def _describe(col: Collection, deck_id: DeckId) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ...host import Session
 from ...library import column_by_id
 from ...registry import method
 from ...shapes import Rule
-from ...v6.actions.adding import find_twins
+from ...v6.actions.adding import find_duplicates
 from ..failures import ApiError, Failure
 from ..items import Items, each
 from ..references import Name, Reference, resolve_deck, resolve_home_deck, resolve_note_type
@@ -69,23 +69,23 @@ class _Draft:
         self.note.tags = wanted.get("tags", [])
         self.key = _key_of(self.note.fields[0])
 
-    def validation(self, namesakes: Sequence["_Draft"] = ()) -> dict[str, Any]:
-        """`namesakes` have the same first field, and are to be added before it."""
+    def validation(self, earlier: Sequence["_Draft"] = ()) -> dict[str, Any]:
+        """`earlier` holds the drafts with the same first field that are to be added before this one."""
         state = self.note.fields_check()
         issues = [_FIELD_ISSUES[state]] if state in _FIELD_ISSUES else []
-        twins, has_namesake = self._duplicates(namesakes) if self.key else ([], False)
-        if (twins or has_namesake) and not self._policy.get("allow"):
+        duplicates, repeats_earlier = self._find_duplicates(earlier) if self.key else ([], False)
+        if (duplicates or repeats_earlier) and not self._policy.get("allow"):
             issues.append(("duplicate", "another note has the same first field"))
         if self._needs_question and not self._has_question():
             issues.append(("emptyQuestions", "the note would make no card with a question"))
         return {
             "valid": not issues,
             "issues": [{"type": kind, "message": message} for kind, message in issues],
-            "duplicateNoteIds": [str(twin) for twin in sorted(twins)],
+            "duplicateNoteIds": [str(note_id) for note_id in sorted(duplicates)],
         }
 
-    def insist_valid(self, namesakes: Sequence["_Draft"] = ()) -> None:
-        validation = self.validation(namesakes)
+    def require_valid(self, earlier: Sequence["_Draft"] = ()) -> None:
+        validation = self.validation(earlier)
         if not validation["valid"]:
             reasons = "; ".join(issue["message"] for issue in validation["issues"])
             raise ApiError(Failure.VALIDATION_FAILED, reasons, validation)
@@ -93,15 +93,17 @@ class _Draft:
     def created(self) -> dict[str, Any]:
         return {"noteId": str(self.note.id), "cardIds": [str(card_id) for card_id in self.note.card_ids()]}
 
-    def _duplicates(self, namesakes: Sequence["_Draft"]) -> tuple[list[int], bool]:
+    def _find_duplicates(self, earlier: Sequence["_Draft"]) -> tuple[list[int], bool]:
         decks, across_types = self._scope(), self._policy.get("acrossNoteTypes", False)
-        candidates = find_twins(self._col, self.note, decks, across_types=across_types)
+        candidates = find_duplicates(self._col, self.note, decks, across_types=across_types)
         # Checksums can be equal by chance.
         texts = column_by_id(self._col, "notes", "flds", candidates)
-        twins = [twin for twin, text in texts.items() if _key_of(split_fields(text)[0]) == self.key]
-        return twins, any(
+        duplicates = [
+            note_id for note_id, text in texts.items() if _key_of(split_fields(text)[0]) == self.key
+        ]
+        return duplicates, any(
             (across_types or other.note.mid == self.note.mid) and (decks is None or other.deck_id in decks)
-            for other in namesakes
+            for other in earlier
         )
 
     def _scope(self) -> list[DeckId] | None:
@@ -169,7 +171,7 @@ def create_many(session: Session, notes: list[NoteInput], atomic: bool = False) 
 
     def prepare(note: NoteInput) -> None:
         draft = _Draft(session.col, note)
-        draft.insist_valid(by_key[draft.key])
+        draft.require_valid(by_key[draft.key])
         by_key[draft.key].append(draft)
         drafts.append(draft)
 
@@ -182,7 +184,7 @@ def create_many(session: Session, notes: list[NoteInput], atomic: bool = False) 
 
 def _add(session: Session, wanted: NoteInput) -> dict[str, Any]:
     draft = _Draft(session.col, wanted)
-    draft.insist_valid()
+    draft.require_valid()
     with session.change():
         session.col.add_note(draft.note, draft.deck_id)
     return draft.created()

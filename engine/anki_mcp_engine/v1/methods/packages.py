@@ -1,8 +1,11 @@
 from pathlib import Path
 
+from anki.collection import DeckIdLimit, NoteIdsLimit
+from anki.notes import NoteId
+
 from ...host import Session
 from ...registry import method
-from ...v6.actions.packages import exportPackage, importPackage
+from ...v6.actions.packages import export_package, importPackage
 from ..failures import ApiError, Failure
 from ..references import Name, Reference, resolve_deck
 
@@ -16,10 +19,15 @@ def import_package(session: Session, path: Name) -> dict[str, bool]:
 
 
 @method("packages.export", "read", listed={"effect": "filesystem", "completion": "operation"})
-def export_package(
+def export_deck(
     session: Session, deck: Reference, path: Name, includeScheduling: bool = False
 ) -> dict[str, str]:
     """Write a deck, with its subdecks and media, to an .apkg file."""
-    name = session.col.decks.name(resolve_deck(session.col, deck))
-    exportPackage(session, name, path, includeScheduling)
+    limit = DeckIdLimit(resolve_deck(session.col, deck))
+    export_package(session.col, limit, path, with_scheduling=includeScheduling)
     return {"path": path}
+
+
+@method("engine.exportPackage", "read")
+def export_notes(session: Session, noteIds: list[NoteId], path: str, withScheduling: bool) -> None:
+    export_package(session.col, NoteIdsLimit(noteIds), path, with_scheduling=withScheduling)

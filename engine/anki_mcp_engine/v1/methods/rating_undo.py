@@ -7,13 +7,13 @@ from ...host import Session
 from ...library import column_by_id, database, forget_redo
 from ...registry import method
 
-# How the add-on names the step of a tool call that rates.
-_OUR_STEPS = ("Rate", "Answer", "Undo Change")
+rating_step_names: set[str] = set()
+"""The names of the add-on's own undo steps into which it has merged a rating."""
 
 
 def is_rating_latest(col: Collection) -> bool:
     step = col.undo_status().undo
-    return step == col.tr.actions_answer_card() or (step.startswith(_OUR_STEPS) and "anki-mcp" in step)
+    return step == col.tr.actions_answer_card() or step in rating_step_names
 
 
 @method("engine.getLatestRating", "read")

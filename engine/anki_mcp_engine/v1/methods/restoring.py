@@ -25,7 +25,7 @@ Table = Literal["cards", "notes"]
 _GRAVE_TYPES: dict[Table, int] = {"cards": 0, "notes": 1}
 
 
-class _Dated(TypedDict, total=False):
+class _WithMod(TypedDict, total=False):
     mod: int
     """With its old time of change, it does not win over what another device has changed meanwhile."""
 
@@ -42,7 +42,7 @@ class Schedule(TypedDict):
     data: str
 
 
-class WantedCard(_Dated):
+class WantedCard(_WithMod):
     cardId: CardId
     ord: int
     deck: str
@@ -51,7 +51,7 @@ class WantedCard(_Dated):
     reviews: list[Review]
 
 
-class WantedNote(_Dated):
+class WantedNote(_WithMod):
     noteType: str
     guid: str
     fields: dict[str, str]
@@ -109,7 +109,10 @@ def restore_notes(session: Session, restorations: list[Restoration]) -> list[New
             for card in wanted["cards"]:
                 card_id = _add_card(col, note_id, card, free_cards)
                 cards.append((card["cardId"], card_id))
-                reviews.extend((card_id, review) for review in card["reviews"])
+                # A deletion leaves the log behind, so an id that is used again has its rows already.
+                logged = database(col).scalar("select count() from revlog where cid = ?", card_id)
+                if logged < len(card["reviews"]):
+                    reviews.extend((card_id, review) for review in card["reviews"])
             results.append({"notes": _changed([(wanted["noteId"], note_id)]), "cards": _changed(cards)})
             note_ids.append(note_id)
         add_reviews(col, reviews)
@@ -138,8 +141,8 @@ def _add_note(col: Collection, former_id: NoteId, note: WantedNote, free: FreeId
 def _add_card(col: Collection, note_id: NoteId, card: WantedCard, free: FreeIds) -> CardId:
     """It replaces a card that Anki has made in its place since."""
     db, schedule = database(col), card["schedule"]
-    successors = db.list("select id from cards where nid = ? and ord = ?", note_id, card["ord"])
-    if card["cardId"] in successors:
+    replacements = db.list("select id from cards where nid = ? and ord = ?", note_id, card["ord"])
+    if card["cardId"] in replacements:
         return card["cardId"]
     card_id = CardId(_claim_id(col, "cards", card["cardId"], free))
     db.execute(
@@ -150,8 +153,8 @@ def _add_card(col: Collection, note_id: NoteId, card: WantedCard, free: FreeIds)
         *(schedule["interval"], schedule["factor"], schedule["reps"], schedule["lapses"]),
         *(schedule["left"], schedule["data"]),
     )
-    if successors:
-        col.remove_cards_and_orphaned_notes(successors)
+    if replacements:
+        col.remove_cards_and_orphaned_notes(replacements)
     return card_id
 
 

@@ -10,23 +10,18 @@ from ...host import Session
 from ...library import forget_redo, scheduler
 from ...registry import method
 from ..references import Reference, resolve_deck
+from .cards import QUEUE_NAMES
 
 _NO_DECK = DeckId(0)
 _WHOLE_QUEUE = 2**31 - 1
-_QUEUE_NAMES: dict[int, str] = {
-    consts.QUEUE_TYPE_NEW: "new",
-    consts.QUEUE_TYPE_LRN: "learning",
-    consts.QUEUE_TYPE_REV: "review",
-    consts.QUEUE_TYPE_DAY_LEARN_RELEARN: "dayLearning",
-    consts.QUEUE_TYPE_PREVIEW: "learning",
-}
+_QUEUE_NAMES = QUEUE_NAMES | {consts.QUEUE_TYPE_PREVIEW: "learning"}
 
 
 @method("engine.getQueue", "read", needs="anki.scheduler.v3:Scheduler.get_queued_cards")
 def get_queue(session: Session, deck: Reference) -> dict[str, Any]:
     """Every card that Anki would show for the deck now, in its order."""
     col = session.col
-    with briefly_selected(col, resolve_deck(col, deck)):
+    with _briefly_selected(col, resolve_deck(col, deck)):
         queue = scheduler(col).get_queued_cards(fetch_limit=_WHOLE_QUEUE)
     cards = (entry.card for entry in queue.cards)
     return {
@@ -37,14 +32,20 @@ def get_queue(session: Session, deck: Reference) -> dict[str, Any]:
     }
 
 
+def discard_queue(col: Collection) -> None:
+    """While it has a queue, Anki answers only the next card, and a refusal empties the undo history."""
+    with _briefly_selected(col):
+        pass
+
+
 @contextmanager
-def briefly_selected(col: Collection, deck_id: DeckId) -> Iterator[None]:
+def _briefly_selected(col: Collection, deck_id: DeckId = _NO_DECK) -> Iterator[None]:
     """Anki builds a queue only for the selected deck, and selecting is a change.
 
     Undoing it, unlike selecting the old deck again, also restores the undo history and the collection's
     modification time. It discards the queue as well, so that cards can be answered in any order.
     """
-    # Only a selection that differs makes Anki build afresh, hence the detour.
+    # Only a selection that differs makes Anki build afresh, so it first selects no deck.
     steps = sum(col.decks.set_current(selection).config for selection in (_NO_DECK, deck_id))
     try:
         yield

@@ -13,7 +13,7 @@ from ...host import Session
 from ...library import database, require_deck, require_note_type
 from ...registry import action
 from ...shapes import checker
-from .notes import fill_fields, refuse_attachments
+from .notes import field_values, refuse_attachments
 
 
 class ScopeOptions(TypedDict, total=False):
@@ -71,27 +71,15 @@ def addNotes(session: Session, notes: list[Any]) -> list[NoteId]:
 
 
 @action("read")
-def canAddNoteWithErrorDetail(session: Session, note: Any) -> dict[str, Any]:
-    try:
-        _prepare(session.col, note)
-    except Exception as error:
-        return {"canAdd": False, "error": str(error)}
-    return {"canAdd": True}
-
-
-@action("read")
-def canAddNotesWithErrorDetail(session: Session, notes: list[Any]) -> list[dict[str, Any]]:
-    return [canAddNoteWithErrorDetail(session, note) for note in notes]
-
-
-@action("read")
-def canAddNote(session: Session, note: Any) -> bool:
-    return bool(canAddNoteWithErrorDetail(session, note)["canAdd"])
-
-
-@action("read")
 def canAddNotes(session: Session, notes: list[Any]) -> list[bool]:
-    return [canAddNote(session, note) for note in notes]
+    def can_add(note: Any) -> bool:
+        try:
+            _prepare(session.col, note)
+        except Exception:
+            return False
+        return True
+
+    return [can_add(note) for note in notes]
 
 
 def draft_note(col: Collection, wanted: NewNote) -> tuple[Note, DeckId]:
@@ -99,17 +87,17 @@ def draft_note(col: Collection, wanted: NewNote) -> tuple[Note, DeckId]:
     note = col.new_note(require_note_type(col, wanted["modelName"]))
     deck_id = require_deck(col, wanted["deckName"])
     note.guid = wanted.get("guid", note.guid)
-    fill_fields(note, wanted["fields"])
+    note.fields = field_values((name.lower() for name, _ in note.items()), wanted["fields"])
     note.tags = wanted.get("tags") or []
     return note, deck_id
 
 
-def find_twins(
+def find_duplicates(
     col: Collection, note: Note, deck_ids: list[DeckId] | None, *, across_types: bool
 ) -> list[NoteId]:
     """The notes whose first field has the same checksum, in these decks or in any."""
-    twins = database(col).all("select id, mid from notes where csum = ?", field_checksum(note.fields[0]))
-    ids = [note_id for note_id, type_id in twins if across_types or type_id == note.mid]
+    rows = database(col).all("select id, mid from notes where csum = ?", field_checksum(note.fields[0]))
+    ids = [note_id for note_id, type_id in rows if across_types or type_id == note.mid]
     if not ids or deck_ids is None:
         return ids
     return database(col).list(
@@ -149,8 +137,8 @@ def _check_fields(
         name = scope.get("deckName")
         root = deck_id if name is None else col.decks.id_for_name(name)
         deck_ids = [] if root is None else col.decks.deck_and_child_ids(root) if with_children else [root]
-    twin_ids = find_twins(col, note, deck_ids, across_types=across_types)
-    return NoteFieldsCheckResult.DUPLICATE if twin_ids else NoteFieldsCheckResult.NORMAL
+    found = find_duplicates(col, note, deck_ids, across_types=across_types)
+    return NoteFieldsCheckResult.DUPLICATE if found else NoteFieldsCheckResult.NORMAL
 
 
 def _flag(options: Mapping[str, object], name: str, prefix: str = "") -> bool:

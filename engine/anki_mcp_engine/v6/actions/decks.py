@@ -22,14 +22,12 @@ def deckNamesAndIds(session: Session) -> dict[str, DeckId]:
 
 
 @action("read")
-def deckNameFromId(session: Session, deckId: DeckId) -> str:
-    return session.col.decks.name(deckId, default=True)
-
-
-@action("read")
 def getDecks(session: Session, cards: list[CardId]) -> dict[str, list[CardId]]:
     deck_ids = column_by_id(session.col, "cards", "did", cards)
-    names = {deck_id: deckNameFromId(session, deck_id) for deck_id in {DEFAULT_DECK_ID, *deck_ids.values()}}
+    names = {
+        deck_id: session.col.decks.name(deck_id, default=True)
+        for deck_id in {DEFAULT_DECK_ID, *deck_ids.values()}
+    }
     cards_by_deck: dict[str, list[CardId]] = {}
     for card_id in cards:
         cards_by_deck.setdefault(names[deck_ids.get(card_id, DEFAULT_DECK_ID)], []).append(card_id)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypedDict
 
 from anki.consts import MODEL_CLOZE
-from anki.models import FieldDict, NotetypeDict, NotetypeId
+from anki.models import FieldDict, NotetypeDict, NotetypeId, TemplateDict
 
 from ...errors import InvalidParamsError, MissingError
 from ...host import Session
@@ -20,6 +20,10 @@ class _Sides(TypedDict):
 
 
 class NewTemplate(_Sides, total=False):
+    Name: str
+
+
+class NamedTemplate(_Sides):
     Name: str
 
 
@@ -115,6 +119,31 @@ def updateModelStyling(session: Session, model: StylingEdit) -> None:
 
 
 @action("write")
+def modelTemplateAdd(session: Session, modelName: str, template: NamedTemplate) -> None:
+    models = session.col.models
+    if template["Name"] in modelTemplates(session, modelName):
+        raise InvalidParamsError(f"{modelName} has a template {template['Name']} already")
+    with editing(session, modelName) as note_type:
+        sides = {"qfmt": template["Front"], "afmt": template["Back"]}
+        models.add_template(note_type, models.new_template(template["Name"]) | sides)
+
+
+@action("write")
+def modelTemplateRemove(session: Session, modelName: str, templateName: str) -> None:
+    with editing(session, modelName) as note_type:
+        template = template_named(note_type, templateName)
+        if len(note_type["tmpls"]) == 1:
+            raise InvalidParamsError("must have 1 template")
+        session.col.models.remove_template(note_type, template)
+
+
+@action("write")
+def modelTemplateReposition(session: Session, modelName: str, templateName: str, index: int) -> None:
+    with editing(session, modelName) as note_type:
+        session.col.models.reposition_template(note_type, template_named(note_type, templateName), index)
+
+
+@action("write")
 def modelFieldAdd(session: Session, modelName: str, fieldName: str, index: int | None = None) -> None:
     """A field that exists already is only moved."""
     models = session.col.models
@@ -182,3 +211,10 @@ def field_named(note_type: NotetypeDict, name: str) -> FieldDict:
     if name not in fields:
         raise MissingError(f"field was not found in {note_type['name']}: {name}")
     return fields[name]
+
+
+def template_named(note_type: NotetypeDict, name: str) -> TemplateDict:
+    templates: dict[str, TemplateDict] = {template["name"]: template for template in note_type["tmpls"]}
+    if name not in templates:
+        raise MissingError(f"template was not found in {note_type['name']}: {name}")
+    return templates[name]

@@ -1,4 +1,3 @@
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
@@ -7,36 +6,28 @@ from anki.models import NotetypeDict
 from anki.notes import Note, NoteId
 from anki.utils import ids2str, split_fields
 
-from ...errors import EngineError, InvalidParamsError, MissingError
+from ...errors import EngineError, InvalidParamsError
 from ...host import Session
-from ...library import column_by_id, database, require_note
+from ...library import card_ids_by_note, column_by_id, database, require_note
 from ...registry import action
-from .tags import updateNoteTags
 
 
-class _Identified(TypedDict):
+class _WithId(TypedDict):
     id: NoteId
 
 
-class _Guarded(_Identified, total=False):
+class _WithExpected(_WithId, total=False):
     # Ours: the text that the caller last saw. AnkiConnect ignores it.
     expected: dict[str, str]
 
 
-class FieldsEdit(_Guarded):
+class FieldsEdit(_WithExpected):
     fields: dict[str, str]
 
 
-class NoteEdit(_Identified, total=False):
+class NoteEdit(_WithId, total=False):
     fields: dict[str, str]
     tags: Any
-
-
-class TypeChange(TypedDict, total=False):
-    id: NoteId
-    modelName: str
-    fields: dict[str, str]
-    tags: list[str]
 
 
 @action("read")
@@ -52,14 +43,10 @@ def notesInfo(
         notes = findNotes(session, query)
     if notes is None:
         raise InvalidParamsError('Must provide either "notes" or a "query"')
-    col, db, ids = session.col, database(session.col), ids2str(notes)
-
-    card_ids = defaultdict(list)
-    for note_id, card_id in db.all(f"select nid, id from cards where nid in {ids} order by ord"):
-        card_ids[note_id].append(card_id)
+    col, card_ids = session.col, card_ids_by_note(session.col, notes)
     found = {}
-    for note_id, type_id, mod, tags, fields in db.all(
-        f"select id, mid, mod, tags, flds from notes where id in {ids}"
+    for note_id, type_id, mod, tags, fields in database(col).all(
+        f"select id, mid, mod, tags, flds from notes where id in {ids2str(notes)}"
     ):
         if note_type := col.models.get(type_id):
             found[note_id] = {
@@ -90,29 +77,13 @@ def updateNote(session: Session, note: NoteEdit) -> None:
     refuse_attachments(note)
     if "fields" not in note and "tags" not in note:
         raise InvalidParamsError('Must provide a "fields" or "tags" property.')
-    if "fields" in note:
-        updateNoteFields(session, {"id": note["id"], "fields": note["fields"]})
-    if "tags" in note:
-        updateNoteTags(session, note["id"], note["tags"])
-
-
-@action("write")
-def updateNoteModel(session: Session, note: TypeChange) -> None:
-    """Replaces the type, fields and tags outright. Cards stay, even those left without a template."""
-    if "id" not in note:
-        raise InvalidParamsError("Note ID is required")
-    if "modelName" not in note:
-        raise InvalidParamsError("Model name is required")
-    if not note.get("fields"):
-        raise InvalidParamsError("Fields must be provided as a dictionary")
+    updateNoteFields(session, {"id": note["id"], "fields": note.get("fields", {})})
     stored = require_note(session.col, note["id"])
-    note_type = session.col.models.by_name(note["modelName"])
-    if note_type is None:
-        raise MissingError(f"Model '{note['modelName']}' not found")
-    changed = session.col.new_note(note_type)
-    changed.id, changed.guid, changed.tags = stored.id, stored.guid, note.get("tags", [])
-    fill_fields(changed, note["fields"])
-    session.col.update_note(changed)
+    tags = note.get("tags", stored.tags)
+    if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
+        raise InvalidParamsError("Must provide tags as a list of strings")
+    stored.tags = tags
+    session.col.update_note(stored)
 
 
 @action("write")
@@ -139,10 +110,10 @@ def describe_fields(note_type: NotetypeDict, values: Iterable[str]) -> dict[str,
     }
 
 
-def fill_fields(note: Note, values: Mapping[str, str]) -> None:
+def field_values(lowercase_names: Iterable[str], values: Mapping[str, str]) -> list[str]:
     """Matches names in any letter case, and drops those that the note type lacks."""
     by_name = {name.lower(): value for name, value in values.items()}
-    note.fields = [by_name.get(name.lower(), "") for name, _ in note.items()]
+    return [by_name.get(name, "") for name in lowercase_names]
 
 
 def refuse_attachments(note: Mapping[str, object]) -> None:

@@ -1,6 +1,8 @@
 from anki.collection import (
+    Collection,
     DeckIdLimit,
     ExportAnkiPackageOptions,
+    ExportLimit,
     ImportAnkiPackageOptions,
     ImportAnkiPackageRequest,
 )
@@ -15,13 +17,7 @@ def exportPackage(session: Session, deck: str, path: str, includeSched: bool = F
     deck_id = session.col.decks.id_for_name(deck)
     if deck_id is None:
         return False
-    session.col.export_anki_package(
-        out_path=str(safe_path(session.col, path)),
-        options=ExportAnkiPackageOptions(
-            with_scheduling=includeSched, with_deck_configs=includeSched, with_media=True, legacy=True
-        ),
-        limit=DeckIdLimit(deck_id),
-    )
+    export_package(session.col, DeckIdLimit(deck_id), path, with_scheduling=includeSched)
     return True
 
 
@@ -33,3 +29,10 @@ def importPackage(session: Session, path: str) -> bool:
     )
     session.col.models._clear_cache()  # The import may have merged new fields into a note type.
     return True
+
+
+def export_package(col: Collection, limit: ExportLimit, path: str, *, with_scheduling: bool) -> None:
+    options = ExportAnkiPackageOptions(
+        with_scheduling=with_scheduling, with_deck_configs=with_scheduling, with_media=True, legacy=True
+    )
+    col.export_anki_package(out_path=str(safe_path(col, path)), options=options, limit=limit)

@@ -5,7 +5,6 @@ from typing import Any, Literal
 from anki.decks import DEFAULT_DECK_CONF_ID, DeckConfigDict, DeckConfigId
 from anki.errors import BackendError
 
-from ...errors import InvalidParamsError
 from ...host import Session
 from ...registry import action
 from .decks import deckNamesAndIds
@@ -45,18 +44,6 @@ def cloneDeckConfigId(
     if not _exists(session, cloneFrom):
         return False
     return session.col.decks.add_config_returning_id(name, session.col.decks.get_config(cloneFrom))
-
-
-@action("write")
-def removeDeckConfigId(session: Session, configId: DeckConfigId) -> bool:
-    # The library refuses this too, but only after it has forced a full sync.
-    if configId == DEFAULT_DECK_CONF_ID:
-        raise InvalidParamsError("can't delete default conf")
-    if not _exists(session, configId):
-        return False
-    session.col.mod_schema(check=False)  # Or desktop Anki would stop to ask its user.
-    session.col.decks.remove_config(configId)
-    return True
 
 
 def _exists(session: Session, preset_id: int) -> bool:

@@ -4,31 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 
 from anki.cards import CardId
-from anki.consts import CARD_TYPE_NEW
 from anki.utils import ids2str
 
-from ...errors import MissingError
 from ...host import Session
-from ...library import column_by_id, database, reviews_today
+from ...library import database
 from ...registry import action
 from .decks import createDeck
 
 _COLUMNS = "id, cid, usn, ease, ivl, lastIvl, factor, time, type"
-_OF_DECK = "cid in (select id from cards where did = ?)"
 _REVIEW_KEYS = ("id", "usn", "ease", "ivl", "lastIvl", "factor", "time", "type")
 
 
 @action("read")
 def cardReviews(session: Session, deck: str, startID: int) -> list[Sequence[int]]:
     return database(session.col).all(
-        f"select {_COLUMNS} from revlog where id > ? and {_OF_DECK}", startID, createDeck(session, deck)
+        f"select {_COLUMNS} from revlog where id > ? and cid in (select id from cards where did = ?)",
+        startID,
+        createDeck(session, deck),
     )
-
-
-@action("read")
-def getLatestReviewID(session: Session, deck: str) -> int:
-    deck_id = createDeck(session, deck)
-    return database(session.col).scalar(f"select max(id) from revlog where {_OF_DECK}", deck_id) or 0
 
 
 @action("read")
@@ -39,28 +32,6 @@ def getReviewsOfCards(session: Session, cards: list[CardId]) -> dict[CardId, lis
     ):
         reviews[row[-1]].append(dict(zip(_REVIEW_KEYS, row, strict=False)))
     return reviews
-
-
-@action("read")
-def getIntervals(session: Session, cards: list[CardId], complete: bool = False) -> list[int | list[int]]:
-    """Intervals as logged: days, or seconds when negative. A new card has 0."""
-    types = column_by_id(session.col, "cards", "type", cards)
-    reviews = getReviewsOfCards(session, cards)
-
-    def intervals(card_id: CardId) -> int | list[int]:
-        if types.get(card_id) == CARD_TYPE_NEW:
-            return 0
-        logged = [review["ivl"] for review in reviews[card_id]]
-        if not complete and not logged:
-            raise MissingError(f"Card has no reviews: {card_id}")
-        return logged if complete else logged[-1]
-
-    return [intervals(card_id) for card_id in cards]
-
-
-@action("read")
-def getNumCardsReviewedToday(session: Session) -> int:
-    return reviews_today(session.col)
 
 
 @action("read")

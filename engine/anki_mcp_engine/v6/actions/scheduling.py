@@ -27,12 +27,6 @@ def answerCards(session: Session, answers: list[Answer]) -> list[bool]:
     return answered
 
 
-@action("read")
-def areSuspended(session: Session, cards: list[CardId]) -> list[bool | None]:
-    queues = column_by_id(session.col, "cards", "queue", cards)
-    return [queues[card_id] == QUEUE_TYPE_SUSPENDED if card_id in queues else None for card_id in cards]
-
-
 @action("write")
 def suspend(session: Session, cards: list[CardId]) -> bool:
     active = _cards_where(session, cards, suspended=False)
@@ -63,8 +57,7 @@ def _known(session: Session, cards: list[CardId]) -> list[CardId]:
 
 
 def _cards_where(session: Session, cards: list[CardId], *, suspended: bool) -> list[CardId]:
-    states = dict(zip(cards, areSuspended(session, cards), strict=True))
-    for card_id, state in states.items():
-        if state is None:
-            raise MissingError(f"Card was not found: {card_id}")
-    return [card_id for card_id, state in states.items() if state == suspended]
+    queues = column_by_id(session.col, "cards", "queue", cards)
+    if missing := [card_id for card_id in cards if card_id not in queues]:
+        raise MissingError(f"Card was not found: {missing[0]}")
+    return [CardId(card) for card, queue in queues.items() if (queue == QUEUE_TYPE_SUSPENDED) == suspended]

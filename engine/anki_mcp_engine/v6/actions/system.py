@@ -22,7 +22,10 @@ def apiReflect(scopes: Any = None, actions: Any = None) -> dict[str, list[str]]:
     if "actions" not in scopes:
         return {"scopes": []}
     served = sorted(
-        [*(name for name, operation in ACTIONS.items() if not operation.lack), *_ENVELOPE_ACTIONS]
+        [
+            *(name for name, operation in ACTIONS.items() if not operation.unavailable_reason),
+            *_ENVELOPE_ACTIONS,
+        ]
     )
     listed = served if actions is None else [name for name in actions if name in served]
     return {"scopes": ["actions"], "actions": listed}

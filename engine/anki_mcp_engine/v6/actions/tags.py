@@ -1,32 +1,13 @@
-from typing import Any
-
 from anki.notes import NoteId
 
-from ...errors import InvalidParamsError
 from ...host import Session
-from ...library import column_by_id, require_note
+from ...library import column_by_id
 from ...registry import action
 
 
 @action("read")
 def getTags(session: Session) -> list[str]:
     return session.col.tags.all()
-
-
-@action("read")
-def getNoteTags(session: Session, note: NoteId) -> list[str]:
-    return require_note(session.col, note).tags
-
-
-@action("write")
-def updateNoteTags(session: Session, note: NoteId, tags: Any) -> None:
-    if isinstance(tags, str):
-        tags = [tags]
-    if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
-        raise InvalidParamsError("Must provide tags as a list of strings")
-    stored = require_note(session.col, note)
-    stored.tags = tags
-    session.col.update_note(stored)
 
 
 @action("write")

@@ -1,14 +1,15 @@
 import { Module } from '@nestjs/common';
 import { Describer } from '@/anki/api/describer';
 import { MethodCaller } from '@/anki/api/method-caller';
-import { CollectionModule } from '@/collection/collection.module';
-import { Admission } from './admission';
+import { FeaturesModule } from '@/features/features.module';
+import { CallChecker } from './call-checker';
 import { ApiTools } from './api.tools';
 import { ApiCatalog } from './catalog';
-import { Places } from './places';
+import { PathRules } from './path-rules';
 
 @Module({
-  imports: [CollectionModule],
-  providers: [ApiTools, ApiCatalog, Admission, Places, Describer, MethodCaller],
+  imports: [FeaturesModule],
+  controllers: [ApiTools],
+  providers: [ApiCatalog, CallChecker, PathRules, Describer, MethodCaller],
 })
 export class ApiModule {}

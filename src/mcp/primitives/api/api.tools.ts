@@ -1,45 +1,59 @@
-import type { CallToolResult, McpServer, Tool } from '@modelcontextprotocol/server';
-import { Inject, Injectable } from '@nestjs/common';
-import { MCP_STRATEGY } from '@rekog/mcp-nest';
+import type { CallToolResult, McpServer, Tool as Listing } from '@modelcontextprotocol/server';
+import { Inject } from '@nestjs/common';
+import { MCP_STRATEGY, McpController, Tool } from '@rekog/mcp-nest';
+import { z } from 'zod';
 import { MethodCaller } from '@/anki/api/method-caller';
-import { AutoSync } from '@/collection/sync/auto-sync';
+import { AutoSync } from '@/features/sync/auto-sync';
 import { CONFIG, type Config } from '@/config/config';
 import { Failure, failureAsValue } from '@/core/failure';
 import { runJob } from '@/core/job';
 import { log } from '@/core/log';
 import { mayBeMethod } from '../../kit/availability';
-import { clientNameOf, clientOf, listedFor } from '../../kit/clients';
-import { failureResult } from '../../kit/result';
-import { type Caller, ToolRunner } from '../../kit/tool-runner';
-import { progressOf } from '../../kit/tool.interceptor';
-import type { AnkiStrategy } from '../../strategy';
-import { Admission } from './admission';
-import { ApiCatalog, isOrdinary } from './catalog';
+import { clientNameOf, currentCaller } from '../../kit/caller';
+import { failureResult, listedFor } from '../../kit/result';
+import type { AnkiStrategy } from '../../kit/strategy';
+import { ToolRunner } from '../../kit/tool-runner';
+import { CallChecker } from './call-checker';
+import { ApiCatalog } from './catalog';
 import type { MethodTool } from './declaration';
 import { failureKeys, outputOf } from './outcome';
 
+/**
+ * mcp-nest must know a tool before it is called, but a call may arrive before Anki has described its
+ * methods. So every method call is redirected to this one unlisted tool.
+ */
+const ANY_METHOD = {
+  name: 'api.*',
+  description: 'Call a method of API v1.',
+  parameters: z.object({ name: z.string(), args: z.unknown().optional() }),
+};
+
 /** Serves one tool for each method of API v1. */
-@Injectable()
+@McpController()
 export class ApiTools {
   constructor(
     private readonly catalog: ApiCatalog,
-    private readonly admission: Admission,
+    private readonly checker: CallChecker,
     private readonly anki: MethodCaller,
     private readonly autoSync: AutoSync,
     private readonly runner: ToolRunner,
     @Inject(CONFIG) private readonly config: Config,
     @Inject(MCP_STRATEGY) strategy: AnkiStrategy,
   ) {
-    strategy.extend = (server, { transport }) => this.serve(server, transport !== 'stdio');
+    strategy.extensions.push((server) => this.addMethods(server));
   }
 
-  async call(name: string, args: unknown, caller: Caller): Promise<CallToolResult> {
-    // Finding the tool may be what starts the engine, which has things to tell.
-    const job = { progress: caller.progress, warn: (warning: string) => log.warn(warning) };
+  @Tool(ANY_METHOD)
+  async call({ name, args }: z.output<typeof ANY_METHOD.parameters>): Promise<CallToolResult> {
+    // Finding the tool may start the engine, which reports progress.
+    const job = {
+      progress: currentCaller().progress,
+      warn: (warning: string) => log.warn(warning),
+    };
     const tool = await runJob(job, () => this.catalog.find(name)).catch(failureAsValue);
     if (tool instanceof Failure) return failureResult(tool, failureKeys(tool));
-    return this.runner.run(tool.declaration, args, caller, async (input) => {
-      const params = await this.admission.admit(tool, input);
+    return this.runner.run(tool.declaration, args, async (input) => {
+      const params = await this.checker.check(tool, input);
       try {
         return await this.perform(tool, params, input);
       } finally {
@@ -49,26 +63,24 @@ export class ApiTools {
     });
   }
 
-  /** mcp-nest's dynamic tools must be known before a call, but a call may come before the description. */
-  private serve(mcp: McpServer, remote: boolean): void {
+  private addMethods(mcp: McpServer): void {
     const { server } = mcp;
     server.use('tools/list', async (request, context, next) => {
       const listed = await next(request, context);
       const methods = listedFor(clientNameOf(mcp, context), await this.catalog.list());
-      return { ...listed, tools: [...(listed.tools as Tool[]), ...methods] };
+      return { ...listed, tools: [...(listed.tools as Listing[]), ...methods] };
     });
     server.use('tools/call', (request, context, next) => {
       const { name, arguments: args } = request.params ?? {};
-      if (typeof name !== 'string' || isOrdinary(name) || !mayBeMethod(name, this.config)) {
+      if (
+        typeof name !== 'string' ||
+        this.catalog.isBuiltIn(name) ||
+        !mayBeMethod(name, this.config)
+      ) {
         return next(request, context);
       }
-      const { mcpReq } = context;
-      return this.call(name, args, {
-        signal: mcpReq.signal,
-        progress: progressOf(mcpReq),
-        remote,
-        client: clientOf(mcp, context, remote),
-      });
+      const params = { ...request.params, name: ANY_METHOD.name, arguments: { name, args } };
+      return next({ ...request, params }, context);
     });
   }
 

@@ -4,16 +4,15 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { Describer } from '@/anki/api/describer';
 import type { Method } from '@/anki/api/description';
 import { CONFIG, type Config } from '@/config/config';
-import { suggest } from '@/content/names';
+import { suggest } from '@/text/names';
 import { Failure, messageOf } from '@/core/failure';
 import { log } from '@/core/log';
-import { DECLARATIONS } from '../../catalog';
 import { checkToolNames, refusalOf } from '../../kit/availability';
 import { listingOf } from '../../kit/schemas';
-import type { AnkiStrategy } from '../../strategy';
+import type { AnkiStrategy } from '../../kit/strategy';
 import { type MethodTool, toolFor, toolNameOf } from './declaration';
 
-/** The one tool while Anki has never described itself. Through it a model learns why. */
+/** The only tool until Anki has described its methods. Calling it reports why that failed. */
 const UNDESCRIBED: Method = {
   name: 'api.describe',
   summary: 'Ask Anki for its API methods, which then become tools, or learn why it cannot tell.',
@@ -23,10 +22,7 @@ const UNDESCRIBED: Method = {
   params: { type: 'object', properties: {} },
 };
 
-export const isOrdinary = (name: string): boolean =>
-  DECLARATIONS.some((tool) => tool.name === name);
-
-/** The tools that Anki's description makes at present. */
+/** The tools generated from Anki's current description of its methods. */
 @Injectable()
 export class ApiCatalog {
   private tools = new Map<string, MethodTool>();
@@ -42,13 +38,17 @@ export class ApiCatalog {
     this.rebuild();
   }
 
+  isBuiltIn(name: string): boolean {
+    return this.strategy.declarations.some((tool) => tool.name === name);
+  }
+
   async list(): Promise<Tool[]> {
     await this.describer.ready();
     this.wasListed = true;
     return this.listing;
   }
 
-  /** By its own name or its method's. A miss asks Anki again. */
+  /** Finds a tool by its name or its method's name. If there is none, it asks Anki again first. */
   async find(given: string): Promise<MethodTool> {
     const { describer } = this;
     const name = toolNameOf(given);
@@ -77,24 +77,24 @@ export class ApiCatalog {
         log.warn(`${method.name} gets no tool: ${messageOf(error)}`);
       }
     }
-    if (this.describer.description) this.warnOfStrayNames();
+    if (this.describer.description) this.warnOfUnknownNames();
     if (this.wasListed && JSON.stringify(this.listing) !== before) this.strategy.announceTools();
   }
 
   private add(tool: MethodTool): void {
     const { declaration, method } = tool;
     const { name } = declaration;
-    if (this.tools.has(name) || isOrdinary(name)) throw new Error(`${name} is taken`);
+    if (this.tools.has(name) || this.isBuiltIn(name)) throw new Error(`${name} is taken`);
     if (!method.lack && !refusalOf(declaration, this.config))
       this.listing.push(listingOf(declaration));
     this.tools.set(name, tool);
   }
 
-  /** Too late to stop the start, and another Anki may have the method. */
-  private warnOfStrayNames(): void {
+  /** Only a warning: the server is running already, and another Anki may have the method. */
+  private warnOfUnknownNames(): void {
     const generated = [...this.tools.values()].map(({ declaration }) => declaration);
     try {
-      checkToolNames([...DECLARATIONS, ...generated], this.config);
+      checkToolNames([...this.strategy.declarations, ...generated], this.config);
     } catch (error) {
       log.warn(messageOf(error));
     }

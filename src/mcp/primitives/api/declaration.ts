@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Method } from '@/anki/api/description';
 import { effectOf } from '@/anki/api/method-caller';
-import { abbreviate } from '@/content/clip';
+import { abbreviate } from '@/text/clip';
 import type { ToolDeclaration } from '../../kit/declaration';
 import type { JsonSchema } from '../../kit/schemas';
 import { flattened } from './flatten';
@@ -38,7 +38,7 @@ export function toolFor(method: Method): MethodTool {
   const flat = flattened(method.params);
   if (!flat.properties) throw new Error('its parameters have no names');
 
-  // The kit lists and reads these by their flat schema. The real one then judges them.
+  // The kit lists and reads these by their flat schema. `validate` then applies Anki's full schema.
   const input = Object.entries(flat.properties).map(([key, member]) => {
     const value = z.unknown().meta(member);
     return [key, flat.required?.includes(key) ? value : value.optional()] as const;

@@ -1,14 +1,14 @@
 import { groupBy, unique } from '@/core/lists';
 import type { JsonSchema } from '../../kit/schemas';
-import { choicesOf, type RealSchema, rulesOf } from './rules';
+import { choicesOf, type AnkiSchema, rulesOf } from './rules';
 
 const KEPT = ['default', 'minimum', 'maximum', 'maxItems'];
 
 /**
  * A schema that every client takes: one type for each value, and no unions. It allows more than the
- * real one, whose further rules it tells in words.
+ * real one, whose other rules go into the description.
  */
-export function flattened(real: RealSchema): JsonSchema {
+export function flattened(real: AnkiSchema): JsonSchema {
   const branches = branchesOf(real).filter(({ type }) => type !== 'null');
   const flat =
     real.type || choicesOf(real) || real.properties ? plain(real) : merged(branches.map(flattened));
@@ -24,11 +24,11 @@ export function flattened(real: RealSchema): JsonSchema {
   };
 }
 
-function branchesOf({ oneOf, anyOf, allOf }: RealSchema): RealSchema[] {
+function branchesOf({ oneOf, anyOf, allOf }: AnkiSchema): AnkiSchema[] {
   return oneOf ?? anyOf ?? allOf ?? [];
 }
 
-function plain(real: RealSchema): JsonSchema {
+function plain(real: AnkiSchema): JsonSchema {
   const choices = choicesOf(real)?.filter((choice) => choice !== null);
   const type =
     [real.type].flat().find((name) => name !== 'null') ?? (choices ? typeof choices[0] : 'object');
@@ -46,7 +46,7 @@ function objectOf({
   properties,
   required = [],
   additionalProperties: values,
-}: RealSchema): JsonSchema {
+}: AnkiSchema): JsonSchema {
   if (!properties) {
     const flat = typeof values === 'object' ? flattened(values) : {};
     // The kit reads a map's values leniently, so an object that may hold anything is not one.
@@ -66,7 +66,7 @@ function objectOf({
   };
 }
 
-function takesNull(real: RealSchema): boolean {
+function takesNull(real: AnkiSchema): boolean {
   return [real.type].flat().includes('null') || branchesOf(real).some(takesNull);
 }
 

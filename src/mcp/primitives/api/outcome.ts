@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { v1Error } from '@/anki/errors';
-import { abbreviate } from '@/content/clip';
-import { kindOfType, mediaTypeOf } from '@/content/media-type';
-import { isMembers } from '@/content/members';
+import { v1Error } from '@/anki/client/errors';
+import { abbreviate } from '@/text/clip';
+import { kindOfType, mediaTypeOf } from '@/text/media-type';
+import { isJsonObject } from '@/text/json-values';
 import type { Failure } from '@/core/failure';
 import { counted } from '@/core/numbers';
 import { fits } from '../../kit/bounds';
 import type { CommonOutput } from '../../kit/declaration';
 
-/** Anki's complaint about parameters repeats them all. */
+/** Anki's error for bad parameters repeats them all. */
 const MAX_MESSAGE_LENGTH = 500;
-const KEYS_OF_THE_KIT = ['success', 'hint', 'warnings', 'attachments', 'forView', 'changeId'];
+const RESERVED_KEYS = ['success', 'hint', 'warnings', 'attachments', 'forView', 'changeId'];
 
 const batch = z.looseObject({ items: z.array(z.looseObject({})) });
 const mediaFile = z.strictObject({ filename: z.string(), data: z.string() });
@@ -30,7 +30,7 @@ export function failureKeys({ cause, code, message }: Failure): object {
 /** A tool's result is an object, so any other value comes as `result`. */
 export async function outputOf(result: unknown): Promise<object> {
   const members =
-    isMembers(result) && !KEYS_OF_THE_KIT.some((key) => key in result) ? result : { result };
+    isJsonObject(result) && !RESERVED_KEYS.some((key) => key in result) ? result : { result };
   const items = itemsOf(result);
   const failed = items.filter(hasFailed).length;
   if (failed === 0) return (await asAttachment(result)) ?? withoutSkippingCursor(members);
@@ -40,14 +40,14 @@ export async function outputOf(result: unknown): Promise<object> {
   return fits(output) ? output : failuresFirst(output);
 }
 
-/** A page that is too long loses its end, and its cursor would go on from behind that. */
+/** A page that is too long is cut, and its cursor would then skip the items that were cut. */
 function withoutSkippingCursor(page: Record<string, unknown>): object {
   if (!('nextCursor' in page) || fits({ success: true, ...page })) return page;
   const hint = 'This page is too long to have a nextCursor. Search again with a smaller limit.';
   return { ...page, nextCursor: undefined, hint };
 }
 
-/** A long list loses its end, where a failure must not hide. Each item has its index. */
+/** Puts failed items first, since a long list is cut at its end. Each item has its index. */
 function failuresFirst<T>(result: T): T {
   const items = itemsOf(result)
     .toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)))
@@ -67,8 +67,10 @@ async function asAttachment(
   result: unknown,
 ): Promise<(CommonOutput & { filename: string }) | undefined> {
   const { data: file } = mediaFile.safeParse(result);
-  const type = file && (await mediaTypeOf(Buffer.from(file.data, 'base64')));
-  if (!file || !kindOfType(type)) return undefined;
-  const { filename, data } = file;
-  return { filename, attachments: [{ name: filename, data, mimeType: type?.mime }] };
+  if (!file) return undefined;
+  const { filename } = file;
+  const bytes = Buffer.from(file.data, 'base64');
+  const type = await mediaTypeOf(bytes);
+  if (!kindOfType(type)) return undefined;
+  return { filename, attachments: [{ name: filename, bytes, mimeType: type?.mime }] };
 }

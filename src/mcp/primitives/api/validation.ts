@@ -1,19 +1,19 @@
 import { Ajv } from '@modelcontextprotocol/server/validators/ajv';
 import type { Method } from '@/anki/api/description';
 import { Failure, invalid, messageOf } from '@/core/failure';
-import { type RealSchema, rulesOf } from './rules';
+import { type AnkiSchema, rulesOf } from './rules';
 
 type Validate = ReturnType<InstanceType<typeof Ajv>['compile']>;
-type Fault = NonNullable<Validate['errors']>[number];
+type SchemaError = NonNullable<Validate['errors']>[number];
 
 const validators = new WeakMap<Method, Validate>();
 
-/** Anki's own complaint names no field, so the real schema is applied here first. No default is filled in. */
+/** Anki's own error names no field, so the real schema is applied here first. No default is filled in. */
 export function validate(method: Method, params: object): void {
   const check = validators.get(method) ?? compile(method);
   validators.set(method, check);
-  const fault = check(params) ? undefined : telling(check.errors ?? []);
-  if (fault) throw invalid(wordsFor(fault));
+  const error = check(params) ? undefined : mostSpecific(check.errors ?? []);
+  if (error) throw invalid(describeError(error));
 }
 
 function compile({ name, params }: Method): Validate {
@@ -25,25 +25,26 @@ function compile({ name, params }: Method): Validate {
   }
 }
 
-/** A union's fault follows one for each branch. The branch that got furthest is the one that was meant. */
-function telling(faults: Fault[]): Fault | undefined {
-  const last = faults.at(-1);
+/** Ajv reports each branch of a union, then the union. The branch with the deepest error is the one that was meant. */
+function mostSpecific(errors: SchemaError[]): SchemaError | undefined {
+  const last = errors.at(-1);
   if (!last || !/^(oneOf|anyOf|if)$/.test(last.keyword)) return last;
 
   const hasForms = rulesIn(last) !== '';
-  const meant = faults.slice(0, -1).findLastIndex(({ instancePath, keyword, params }) => {
+  const meant = errors.slice(0, -1).findLastIndex(({ instancePath, keyword, params }) => {
     const depth = instancePath.split('/').length - last.instancePath.split('/').length;
     if (!hasForms) return params.type !== 'null';
     return depth > 1 || (depth === 1 && !/^(const|enum)$/.test(keyword));
   });
-  return meant < 0 ? last : telling(faults.slice(0, meant + 1));
+  return meant < 0 ? last : mostSpecific(errors.slice(0, meant + 1));
 }
 
-const rulesIn = ({ parentSchema }: Fault): string => rulesOf(parentSchema as RealSchema).join(' ');
+const rulesIn = ({ parentSchema }: SchemaError): string =>
+  rulesOf(parentSchema as AnkiSchema).join(' ');
 
-function wordsFor(fault: Fault): string {
-  const { keyword, instancePath, message, schema } = fault;
-  const { missingProperty, additionalProperty } = fault.params as Record<
+function describeError(error: SchemaError): string {
+  const { keyword, instancePath, message, schema } = error;
+  const { missingProperty, additionalProperty } = error.params as Record<
     string,
     string | undefined
   >;
@@ -57,9 +58,9 @@ function wordsFor(fault: Fault): string {
     additionalProperties: 'not allowed here.',
     const: `must be ${JSON.stringify(schema)}.`,
     enum: `must be one of ${JSON.stringify(schema)}.`,
-    not: rulesIn(fault) || 'not an allowed value.',
-    oneOf: rulesIn(fault),
-    anyOf: rulesIn(fault),
+    not: rulesIn(error) || 'not an allowed value.',
+    oneOf: rulesIn(error),
+    anyOf: rulesIn(error),
   }[keyword];
   return `${path || 'arguments'}: ${reason || `${message}.`}`;
 }

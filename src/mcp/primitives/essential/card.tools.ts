@@ -1,11 +1,22 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { CardEditing } from '@/collection/cards/card-editing';
-import { CardSearch } from '@/collection/cards/card-search';
-import { CARD_STATES, FLAGS } from '@/collection/cards/card-state';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const SORTS = ['due', 'lapses', 'interval', 'ease', 'retrievability'] as const;
+import {
+  buryCardsInput,
+  CardEditing,
+  cardsChangedOutput,
+  changeDeckInput,
+  changeDeckOutput,
+  flagCardsInput,
+  suspensionCounts,
+} from '@/features/cards/card-editing';
+import {
+  areSuspendedInput,
+  areSuspendedOutput,
+  CardSearch,
+  findCardsInput,
+  findCardsOutput,
+} from '@/features/cards/card-search';
+import { out, param } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const findCards = declareTool({
   name: 'findCards',
@@ -13,39 +24,8 @@ const findCards = declareTool({
   toolset: 'cards',
   core: true,
   effect: 'read',
-  input: {
-    query: z.string().optional(),
-    deck: param.name.optional(),
-    sort: z.enum([...SORTS, ...SORTS.map((sort) => `-${sort}` as const)]).optional(),
-    withText: z.boolean().default(true),
-    limit: param.limit(25, 1000),
-    offset: param.offset,
-  },
-  output: {
-    cards: z
-      .array(
-        z.object({
-          cardId: out.number,
-          noteId: out.number,
-          deck: out.text,
-          front: out.text.optional(),
-          state: z.enum(CARD_STATES),
-          dueDate: out.text.optional(),
-          interval: out.number,
-          ease: out.number.optional(),
-          reps: out.number,
-          lapses: out.number,
-          flag: out.text.optional(),
-          tags: out.names,
-          ...out.memory,
-        }),
-      )
-      .optional(),
-    columns: out.names.optional(),
-    rows: z.array(z.array(z.unknown())).optional(),
-    count: out.number,
-    hasMore: out.flag,
-  },
+  input: findCardsInput,
+  output: findCardsOutput,
   lists: ['cards', 'rows'],
 });
 
@@ -56,20 +36,19 @@ const suspension = {
   idempotent: true,
   input: param.cardSelection,
 } as const;
-const counts = { cardsRequested: out.number, cardsChanged: out.number };
 
 const suspend = declareTool({
   name: 'suspend',
   description: 'Keep cards out of study.',
   ...suspension,
-  output: { ...counts, alreadySuspended: out.number },
+  output: { ...suspensionCounts, alreadySuspended: out.number },
 });
 
 const unsuspend = declareTool({
   name: 'unsuspend',
   description: 'Bring suspended cards back.',
   ...suspension,
-  output: { ...counts, alreadyUnsuspended: out.number },
+  output: { ...suspensionCounts, alreadyUnsuspended: out.number },
 });
 
 const areSuspended = declareTool({
@@ -77,14 +56,8 @@ const areSuspended = declareTool({
   description: 'Check if cards are suspended.',
   toolset: 'cards',
   effect: 'read',
-  input: { cards: z.array(param.id).min(1).max(500).optional(), notes: param.cardsOfNotes },
-  output: {
-    cards: z.array(z.object({ cardId: out.number, suspended: out.flag.nullable() })),
-    total: out.number,
-    suspendedCount: out.number,
-    unsuspendedCount: out.number,
-    missingCount: out.number,
-  },
+  input: areSuspendedInput,
+  output: areSuspendedOutput,
   lists: ['cards'],
 });
 
@@ -94,11 +67,9 @@ const changeDeck = declareTool({
   toolset: 'cards',
   effect: 'write',
   idempotent: true,
-  input: { deck: param.name, ...param.cardSelection, createDeck: param.flag },
-  output: { cardsAffected: out.number, targetDeck: out.text },
+  input: changeDeckInput,
+  output: changeDeckOutput,
 });
-
-const changed = { cardsChanged: out.number };
 
 const buryCards = declareTool({
   name: 'buryCards',
@@ -106,8 +77,8 @@ const buryCards = declareTool({
   toolset: 'cards',
   effect: 'write',
   idempotent: true,
-  input: { ...param.cardSelection, bury: z.boolean().default(true) },
-  output: changed,
+  input: buryCardsInput,
+  output: cardsChangedOutput,
 });
 
 const flagCards = declareTool({
@@ -116,8 +87,8 @@ const flagCards = declareTool({
   toolset: 'cards',
   effect: 'write',
   idempotent: true,
-  input: { flag: z.enum(FLAGS), ...param.cardSelection },
-  output: changed,
+  input: flagCardsInput,
+  output: cardsChangedOutput,
 });
 
 @McpController()

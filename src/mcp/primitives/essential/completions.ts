@@ -1,12 +1,12 @@
 import type { CompleteResult } from '@modelcontextprotocol/server';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { MCP_STRATEGY } from '@rekog/mcp-nest';
-import { DeckReader } from '@/collection/decks/deck-reader';
-import { NoteTypeReader } from '@/collection/note-types/note-type-reader';
-import { TagReader } from '@/collection/tags/tag-reader';
-import { fold } from '@/content/names';
+import { DeckPort } from '@/anki/ports/decks';
+import { NoteTypePort } from '@/anki/ports/note-types';
+import { NotePort } from '@/anki/ports/notes';
 import { Failure, failureAsValue } from '@/core/failure';
-import type { AnkiStrategy } from '../../strategy';
+import { foldCase } from '@/text/names';
+import type { AnkiStrategy } from '../../kit/strategy';
 import { GUIDE_TOPICS } from './guides';
 
 /** The protocol's limit. */
@@ -16,9 +16,9 @@ const MAX_VALUES = 100;
 @Injectable()
 export class Completions implements OnModuleInit {
   constructor(
-    private readonly decks: DeckReader,
-    private readonly types: NoteTypeReader,
-    private readonly tags: TagReader,
+    private readonly decks: DeckPort,
+    private readonly types: NoteTypePort,
+    private readonly notes: NotePort,
     @Inject(MCP_STRATEGY) private readonly strategy: AnkiStrategy,
   ) {}
 
@@ -29,7 +29,7 @@ export class Completions implements OnModuleInit {
   /** Names that begin with the text come first. With Anki closed there are none. */
   private async complete(argument: string, typed: string): Promise<CompleteResult> {
     const all = await this.choicesFor(argument).catch(failureAsValue);
-    const place = (name: string): number => fold(name).indexOf(fold(typed));
+    const place = (name: string): number => foldCase(name).indexOf(foldCase(typed));
     const matches = (all instanceof Failure ? [] : all)
       .filter((name) => place(name) >= 0)
       .sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
@@ -46,7 +46,7 @@ export class Completions implements OnModuleInit {
       case 'noteType':
         return this.types.names();
       case 'tag':
-        return this.tags.all();
+        return this.notes.tags();
       case 'topic':
         return GUIDE_TOPICS;
       default:

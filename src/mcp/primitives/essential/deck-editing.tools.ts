@@ -1,16 +1,25 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { DeckEditing } from '@/collection/decks/deck-editing';
-import { FilteredDecks, ORDERS } from '@/collection/decks/filtered-decks';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import {
+  DeckEditing,
+  deleteDeckInput,
+  deleteDeckOutput,
+  renameDeckInput,
+  renameDeckOutput,
+} from '@/features/decks/deck-editing';
+import {
+  filteredDeckInput,
+  filteredDeckOutput,
+  FilteredDecks,
+} from '@/features/decks/filtered-decks';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const renameDeck = declareTool({
   name: 'renameDeck',
-  description: 'Rename or move a deck. Subdecks and options follow.',
+  description: 'Rename or move a deck. Subdecks and options follow. Needs the anki-mcp add-on.',
   toolset: 'decks',
   effect: 'write',
-  input: { deck: param.name, newName: param.name, dryRun: param.flag },
-  output: { deckName: out.text },
+  input: renameDeckInput,
+  output: renameDeckOutput,
 });
 
 const deleteDeck = declareTool({
@@ -20,31 +29,18 @@ const deleteDeck = declareTool({
   optIn: true,
   effect: 'write',
   destructive: true,
-  input: {
-    deck: param.name,
-    moveCardsTo: param.name.optional(),
-    confirmDeletion: param.flag,
-    dryRun: param.flag,
-  },
-  output: { cardsDeleted: out.number.optional(), cardsMoved: out.number.optional() },
+  input: deleteDeckInput,
+  output: deleteDeckOutput,
 });
 
 const filteredDeck = declareTool({
   name: 'filteredDeck',
   description:
-    'Custom study: a deck that borrows the cards of a search. To cram, set reschedule false.',
+    'Custom study: a deck that borrows the cards of a search. To cram, set reschedule false. Needs the anki-mcp add-on.',
   toolset: 'decks',
   effect: 'write',
-  input: {
-    deck: param.name,
-    action: z.enum(['save', 'rebuild', 'empty', 'remove']),
-    query: z.string().optional(),
-    limit: z.int().min(1).max(99_999).optional(),
-    order: z.enum(ORDERS).optional(),
-    reschedule: param.flag,
-    dryRun: param.flag,
-  },
-  output: { deckName: out.text, cards: out.number },
+  input: filteredDeckInput,
+  output: filteredDeckOutput,
 });
 
 @McpController()

@@ -1,20 +1,15 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { DeckOptions } from '@/collection/decks/deck-options';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const numbers = z.array(out.number);
-const perDay = z.int().min(0).max(9999).optional();
-const retention = z.number().min(0.7).max(0.99).optional();
-/** Anki stores any numbers, even those that shrink every interval to a day. The 21st is a decay. */
-const fsrsParams = numbers
-  .refine(({ length }) => [17, 19, 21].includes(length), 'expected 17, 19 or 21 numbers')
-  .refine(
-    (all) =>
-      all.every((p, at) => (at < 4 || at === 20 ? p > 0 : p >= 0) && p <= (at < 20 ? 100 : 1)),
-    'expected parameters that an FSRS optimiser gave',
-  );
-const fit = z.object({ logLoss: out.number, rmse: out.number }).nullable();
+import { DeckOptions } from '@/features/deck-options/deck-options';
+import {
+  deckOptionsOutput,
+  optimizeFsrsInput,
+  optimizeFsrsOutput,
+  updateDeckOptionsInput,
+  updateDeckOptionsOutput,
+} from '@/features/deck-options/deck-options.schemas';
+import { FsrsOptimizer } from '@/features/deck-options/fsrs-optimizer';
+import { param } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const deckOptions = declareTool({
   name: 'deckOptions',
@@ -22,17 +17,7 @@ const deckOptions = declareTool({
   toolset: 'decks',
   effect: 'read',
   input: { deck: param.name },
-  output: {
-    preset: out.text,
-    sharedWith: out.names,
-    newPerDay: out.number,
-    reviewsPerDay: out.number,
-    learningSteps: numbers,
-    maxInterval: out.number,
-    fsrs: z.object({ enabled: out.flag, desiredRetention: out.number, params: numbers }),
-    description: out.text,
-    todayOnly: z.object({ newPerDay: out.number, reviewsPerDay: out.number }).partial().optional(),
-  },
+  output: deckOptionsOutput,
   lists: ['sharedWith'],
 });
 
@@ -44,56 +29,28 @@ const updateDeckOptions = declareTool({
   effect: 'write',
   destructive: true,
   idempotent: true,
-  input: {
-    deck: param.name,
-    newPerDay: perDay,
-    reviewsPerDay: perDay,
-    learningSteps: z.array(z.number().min(0).max(525_600)).max(20).optional(),
-    maxInterval: z.int().min(1).max(36_500).optional(),
-    desiredRetention: retention,
-    fsrs: z
-      .object({
-        enabled: param.flag,
-        desiredRetention: retention,
-        params: fsrsParams.optional(),
-      })
-      .optional(),
-    // An empty one counts as not given, so that a model that fills in every argument erases none.
-    description: z.string().min(1).optional(),
-    preset: param.name.optional(),
-    ownPreset: z.boolean().default(true),
-    dryRun: param.flag,
-  },
-  output: {
-    deck: out.text,
-    preset: out.text,
-    copiedPreset: out.flag.optional(),
-    changed: z.record(z.string(), z.object({ before: z.unknown(), after: z.unknown() })),
-    alsoAffects: out.names.optional(),
-  },
+  input: updateDeckOptionsInput,
+  output: updateDeckOptionsOutput,
   lists: ['alsoAffects'],
 });
 
 const optimizeFsrs = declareTool({
   name: 'optimizeFsrs',
-  description: "Fit FSRS parameters to the reviews of a deck's preset. save also stores them.",
+  description:
+    "Fit FSRS parameters to the reviews of a deck's preset. save also stores them. Needs the anki-mcp add-on.",
   toolset: 'decks',
   effect: 'write',
   idempotent: true,
-  input: { deck: param.name, save: param.flag, dryRun: param.flag },
-  output: {
-    params: numbers,
-    reviews: out.number,
-    before: fit,
-    after: fit,
-    saved: out.flag,
-    sharedWith: out.names.optional(),
-  },
+  input: optimizeFsrsInput,
+  output: optimizeFsrsOutput,
 });
 
 @McpController()
 export class DeckOptionsTools {
-  constructor(private readonly options: DeckOptions) {}
+  constructor(
+    private readonly fsrs: FsrsOptimizer,
+    private readonly options: DeckOptions,
+  ) {}
 
   @AnkiTool(deckOptions)
   show(input: Input<typeof deckOptions>): Output<typeof deckOptions> {
@@ -107,6 +64,6 @@ export class DeckOptionsTools {
 
   @AnkiTool(optimizeFsrs)
   optimize(input: Input<typeof optimizeFsrs>): Output<typeof optimizeFsrs> {
-    return this.options.optimize(input);
+    return this.fsrs.optimize(input);
   }
 }

@@ -1,7 +1,7 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { Decks } from '@/collection/decks/decks';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import { createDeckOutput, Decks, listDecksInput, listDecksOutput } from '@/features/decks/decks';
+import { param } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const listDecks = declareTool({
   name: 'listDecks',
@@ -9,37 +9,8 @@ const listDecks = declareTool({
   toolset: 'decks',
   core: true,
   effect: 'read',
-  input: { includeStats: param.flag, limit: param.limit(300, 1000), offset: param.offset },
-  output: {
-    decks: z.array(
-      z.object({
-        name: z.string(),
-        stats: z
-          .object({
-            deck_id: out.number,
-            name: z.string(),
-            new_count: out.number,
-            learn_count: out.number,
-            review_count: out.number,
-            total_new: out.number,
-            total_cards: out.number,
-          })
-          .optional(),
-      }),
-    ),
-    total: out.number,
-    hasMore: z.boolean(),
-    summary: z
-      .object({
-        total_cards: out.number,
-        new_cards: out.number,
-        learning_cards: out.number,
-        review_cards: out.number,
-        total_new: out.number,
-        total_reviews_due: out.number,
-      })
-      .optional(),
-  },
+  input: listDecksInput,
+  output: listDecksOutput,
   lists: ['decks'],
 });
 
@@ -50,12 +21,7 @@ const createDeck = declareTool({
   effect: 'write',
   idempotent: true,
   input: { deckName: param.name, dryRun: param.flag },
-  output: {
-    deckId: out.number.nullable(),
-    deckName: z.string(),
-    created: z.boolean(),
-    exists: z.boolean().optional(),
-  },
+  output: createDeckOutput,
 });
 
 @McpController()

@@ -1,18 +1,25 @@
 import { Module } from '@nestjs/common';
-import { CollectionModule } from '@/collection/collection.module';
+import { FeaturesModule } from '@/features/features.module';
+import { AuditTools } from './audit.tools';
+import { CardTemplateTools } from './card-template.tools';
 import { CardTools } from './card.tools';
 import { Completions } from './completions';
 import { DeckEditingTools } from './deck-editing.tools';
 import { DeckOptionsTools } from './deck-options.tools';
 import { DeckTools } from './deck.tools';
+import { DocumentTools } from './document.tools';
 import { FieldTools } from './field.tools';
 import { HistoryTools } from './history.tools';
+import { MatchingTools } from './matching.tools';
 import { MediaTools } from './media.tools';
+import { MergingTools } from './merging.tools';
 import { NoteAddingTools } from './note-adding.tools';
 import { NoteEditingTools } from './note-editing.tools';
 import { NoteTypeEditingTools } from './note-type-editing.tools';
 import { NoteTypeTools } from './note-type.tools';
 import { NoteTools } from './note.tools';
+import { OcclusionTools } from './occlusion.tools';
+import { PlanningTools } from './planning.tools';
 import { Prompts } from './prompts';
 import { SchedulingTools } from './scheduling.tools';
 import { StatsTools } from './stats.tools';
@@ -27,15 +34,16 @@ import { ViewTools } from './view.tools';
 export const ESSENTIAL_CONTROLLERS = [
   ...[StudyTools, ViewTools, SyncTools],
   ...[NoteAddingTools, NoteTools, NoteEditingTools, TransferTools],
+  ...[MatchingTools, DocumentTools, OcclusionTools, AuditTools, MergingTools],
   ...[CardTools, SchedulingTools],
   ...[DeckTools, DeckEditingTools, DeckOptionsTools],
   ...[TagTools, MediaTools],
-  ...[NoteTypeTools, NoteTypeEditingTools, FieldTools],
-  ...[StatsTools, HistoryTools, SystemTools],
+  ...[NoteTypeTools, NoteTypeEditingTools, FieldTools, CardTemplateTools],
+  ...[StatsTools, PlanningTools, HistoryTools, SystemTools],
 ];
 
 @Module({
-  imports: [CollectionModule],
+  imports: [FeaturesModule],
   controllers: [...ESSENTIAL_CONTROLLERS, Prompts],
   providers: [Completions],
 })

@@ -1,19 +1,24 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { FieldEditing } from '@/collection/note-types/field-editing';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const index = z.int().min(0);
-const field = { modelName: param.name, fieldName: param.name };
-const edited = { modelName: out.text };
+import {
+  addModelFieldInput,
+  addModelFieldOutput,
+  FieldEditing,
+  removeModelFieldInput,
+  removeModelFieldOutput,
+  renameModelFieldInput,
+  renameModelFieldOutput,
+  repositionModelFieldInput,
+  repositionModelFieldOutput,
+} from '@/features/note-types/field-editing';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const addModelField = declareTool({
   name: 'addModelField',
   description: 'Add a field to a note type.',
   toolset: 'noteTypes',
   effect: 'write',
-  input: { ...field, index: index.optional(), dryRun: param.flag },
-  output: { ...edited, fieldName: out.text, index: out.number },
+  input: addModelFieldInput,
+  output: addModelFieldOutput,
 });
 
 const removeModelField = declareTool({
@@ -22,8 +27,8 @@ const removeModelField = declareTool({
   toolset: 'noteTypes',
   effect: 'write',
   destructive: true,
-  input: { ...field, confirmDeletion: param.flag, dryRun: param.flag },
-  output: { ...edited, fieldName: out.text, notesWithText: out.number, ...out.cardEffects },
+  input: removeModelFieldInput,
+  output: removeModelFieldOutput,
 });
 
 const renameModelField = declareTool({
@@ -31,13 +36,8 @@ const renameModelField = declareTool({
   description: 'Rename a field; templates follow.',
   toolset: 'noteTypes',
   effect: 'write',
-  input: {
-    modelName: param.name,
-    oldFieldName: param.name,
-    newFieldName: param.name,
-    dryRun: param.flag,
-  },
-  output: { ...edited, oldFieldName: out.text, newFieldName: out.text },
+  input: renameModelFieldInput,
+  output: renameModelFieldOutput,
 });
 
 const repositionModelField = declareTool({
@@ -46,8 +46,8 @@ const repositionModelField = declareTool({
   toolset: 'noteTypes',
   effect: 'write',
   idempotent: true,
-  input: { ...field, index, dryRun: param.flag },
-  output: { ...edited, fieldName: out.text, newIndex: out.number },
+  input: repositionModelFieldInput,
+  output: repositionModelFieldOutput,
 });
 
 @McpController()

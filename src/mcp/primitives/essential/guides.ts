@@ -30,7 +30,8 @@ A note type has fields, one template (Front and Back, in HTML) for each card, an
 - Filters: {{cloze:Text}}, {{type:Back}}, {{hint:Extra}}, {{text:Field}}, {{furigana:Field}}, {{tts en_US:Field}}
 - Also there: {{Tags}}, {{Deck}}, {{Subdeck}}, {{Card}}, {{Type}}
 - In CSS, .card is the whole card and .nightMode marks the dark theme
-Adding, removing or moving a field forces a one-way sync.`,
+Listening cards need no files: addCardTemplate with front {{tts es_ES:Front}}, back {{FrontSide}}<hr id=answer>{{Front}}<br>{{Back}}, and onlyFor "deck:Spanish" if other decks share the note type. The device needs a voice for that language, and desktop Linux has none built in. A cloze type has one template: put {{tts en_US:cloze:Text}} in it instead.
+Adding, removing or moving a field or a template forces a one-way sync.`,
 
   formats: String.raw`# Field text
 Anki stores HTML. format says what you send:

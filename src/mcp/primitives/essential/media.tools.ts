@@ -1,16 +1,27 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { MediaEditing } from '@/collection/media/media-editing';
-import { MediaReader } from '@/collection/media/media-reader';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import {
+  deleteMediaFileInput,
+  deleteMediaFileOutput,
+  MediaEditing,
+  storeMediaFileInput,
+  storeMediaFileOutput,
+} from '@/features/media/media-editing';
+import {
+  getMediaFilesNamesInput,
+  getMediaFilesNamesOutput,
+  MediaListing,
+  retrieveMediaFileOutput,
+} from '@/features/media/media-listing';
+import { param } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const getMediaFilesNames = declareTool({
   name: 'getMediaFilesNames',
   description: 'List media files.',
   toolset: 'media',
   effect: 'read',
-  input: { pattern: z.string().optional(), limit: param.limit(100, 1000), offset: param.offset },
-  output: { files: out.names, count: out.number, hasMore: out.flag },
+  input: getMediaFilesNamesInput,
+  output: getMediaFilesNamesOutput,
   lists: ['files'],
 });
 
@@ -20,12 +31,7 @@ const retrieveMediaFile = declareTool({
   toolset: 'media',
   effect: 'read',
   input: { filename: param.name },
-  output: {
-    filename: out.text,
-    found: out.flag,
-    bytes: out.number.optional(),
-    data: out.text.optional(),
-  },
+  output: retrieveMediaFileOutput,
 });
 
 const storeMediaFile = declareTool({
@@ -36,13 +42,8 @@ const storeMediaFile = declareTool({
   destructive: true,
   idempotent: true,
   openWorld: true,
-  input: {
-    filename: param.name,
-    ...param.mediaSource,
-    deleteExisting: param.flag,
-    dryRun: param.flag,
-  },
-  output: { filename: out.text, replaced: out.flag.optional() },
+  input: storeMediaFileInput,
+  output: storeMediaFileOutput,
 });
 
 const deleteMediaFile = declareTool({
@@ -52,14 +53,14 @@ const deleteMediaFile = declareTool({
   effect: 'write',
   destructive: true,
   idempotent: true,
-  input: { filename: param.name, confirmDeletion: param.flag, dryRun: param.flag },
-  output: { filename: out.text },
+  input: deleteMediaFileInput,
+  output: deleteMediaFileOutput,
 });
 
 @McpController()
 export class MediaTools {
   constructor(
-    private readonly media: MediaReader,
+    private readonly media: MediaListing,
     private readonly editing: MediaEditing,
   ) {}
 

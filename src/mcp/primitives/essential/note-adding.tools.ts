@@ -1,24 +1,12 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { NoteAdding } from '@/collection/notes/note-adding';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const target = { deckName: param.name, modelName: param.name };
-const options = {
-  tags: param.tags.optional(),
-  allowDuplicate: param.flag,
-  duplicateScope: z.enum(['deck', 'collection']).optional(),
-  format: param.format,
-  createDeck: param.flag,
-  dryRun: param.flag,
-};
-const storedTarget = {
-  deckName: z.string(),
-  modelName: z.string(),
-  converted: out.converted,
-  cardsAdded: out.number,
-  samples: out.samples,
-};
+import { NoteAdding } from '@/features/notes/note-adding';
+import {
+  addNoteInput,
+  addNoteOutput,
+  addNotesInput,
+  addNotesOutput,
+} from '@/features/notes/note-adding.schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const addNote = declareTool({
   name: 'addNote',
@@ -26,17 +14,8 @@ const addNote = declareTool({
   toolset: 'notes',
   effect: 'write',
   openWorld: true,
-  input: {
-    ...target,
-    fields: param.fields,
-    media: param.media,
-    ...options,
-    duplicateScopeOptions: z
-      .object({ deckName: param.name, checkChildren: param.flag, checkAllModels: param.flag })
-      .partial()
-      .optional(),
-  },
-  output: { noteId: out.number.nullable(), cardIds: out.ids, ...storedTarget },
+  input: addNoteInput,
+  output: addNoteOutput,
 });
 
 const addNotes = declareTool({
@@ -46,41 +25,8 @@ const addNotes = declareTool({
   core: true,
   effect: 'write',
   openWorld: true,
-  input: {
-    ...target,
-    notes: z
-      .array(
-        z.object({
-          fields: param.fields,
-          tags: param.tags.optional(),
-          deckName: param.name.optional(),
-          modelName: param.name.optional(),
-          media: param.media,
-        }),
-      )
-      .min(1)
-      .max(1000),
-    ...options,
-  },
-  output: {
-    summary: out.summary,
-    ...storedTarget,
-    totalRequested: out.number,
-    created: out.number,
-    skipped: out.number,
-    failed: out.number,
-    results: z.array(
-      z.object({
-        index: out.number,
-        status: z.enum(['created', 'skipped', 'failed']),
-        noteId: out.number.optional(),
-        reason: z.string().optional(),
-        duplicateOf: out.number.optional(),
-        error: z.string().optional(),
-      }),
-    ),
-    noteIds: out.ids.optional(),
-  },
+  input: addNotesInput,
+  output: addNotesOutput,
   lists: ['results'],
 });
 

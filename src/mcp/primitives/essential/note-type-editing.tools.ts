@@ -1,36 +1,22 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { NoteTypeEditing } from '@/collection/note-types/note-type-editing';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const sides = z.object({ Front: z.string(), Back: z.string() });
-const replacement = {
-  find: z.string().min(1).optional(),
-  replace: z.string().optional(),
-  dryRun: param.flag,
-};
+import {
+  createModelInput,
+  createModelOutput,
+  NoteTypeEditing,
+  updateModelStylingInput,
+  updateModelStylingOutput,
+  updateModelTemplatesInput,
+  updateModelTemplatesOutput,
+} from '@/features/note-types/note-type-editing';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const createModel = declareTool({
   name: 'createModel',
   description: 'Create a note type.',
   toolset: 'noteTypes',
   effect: 'write',
-  input: {
-    modelName: param.name,
-    inOrderFields: z.array(param.name).min(1),
-    cardTemplates: z.array(z.object({ Name: param.name, ...sides.shape })).min(1),
-    css: z.string().min(1).optional(),
-    isCloze: param.flag,
-    dryRun: param.flag,
-  },
-  output: {
-    modelName: out.text,
-    modelId: out.number.nullable(),
-    fields: out.names,
-    templateCount: out.number,
-    isCloze: out.flag,
-    samples: out.samples,
-  },
+  input: createModelInput,
+  output: createModelOutput,
 });
 
 const updateModelStyling = declareTool({
@@ -39,8 +25,8 @@ const updateModelStyling = declareTool({
   toolset: 'noteTypes',
   effect: 'write',
   destructive: true,
-  input: { modelName: param.name, css: z.string().min(1).optional(), ...replacement },
-  output: { modelName: out.text, cssLength: out.number },
+  input: updateModelStylingInput,
+  output: updateModelStylingOutput,
 });
 
 const updateModelTemplates = declareTool({
@@ -49,13 +35,8 @@ const updateModelTemplates = declareTool({
   toolset: 'noteTypes',
   effect: 'write',
   destructive: true,
-  input: {
-    modelName: param.name,
-    templates: z.record(z.string(), sides.partial()).optional(),
-    ...replacement,
-    confirmEmptyCards: param.confirmEmptyCards,
-  },
-  output: { modelName: out.text, templateCount: out.number, ...out.cardEffects },
+  input: updateModelTemplatesInput,
+  output: updateModelTemplatesOutput,
 });
 
 @McpController()

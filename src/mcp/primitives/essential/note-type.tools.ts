@@ -1,10 +1,14 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { NoteTypeLooks } from '@/collection/note-types/note-type-looks';
-import { NoteTypeReader } from '@/collection/note-types/note-type-reader';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const stockName = out.text.nullable();
+import { NoteTypePort } from '@/anki/ports/note-types';
+import {
+  modelNamesInput,
+  modelNamesOutput,
+  modelTemplatesInput,
+  modelTemplatesOutput,
+  NoteTypeViewer,
+} from '@/features/note-types/note-type-viewer';
+import { out, param } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const modelNames = declareTool({
   name: 'modelNames',
@@ -12,14 +16,8 @@ const modelNames = declareTool({
   toolset: 'noteTypes',
   core: true,
   effect: 'read',
-  input: { limit: param.limit(100, 1000), offset: param.offset },
-  output: {
-    modelNames: out.names,
-    total: out.number,
-    hasMore: out.flag,
-    commonTypes: z.object({ basic: stockName, basicReversed: stockName, cloze: stockName }),
-    fields: z.record(out.text, out.names),
-  },
+  input: modelNamesInput,
+  output: modelNamesOutput,
   lists: ['fields', 'modelNames'],
 });
 
@@ -37,7 +35,7 @@ const modelStyling = declareTool({
   description: "Read a note type's CSS.",
   toolset: 'noteTypes',
   effect: 'read',
-  input: { modelName: param.name, from: param.offset },
+  input: { modelName: param.name, from: param.from },
   output: { modelName: out.text, css: out.text },
 });
 
@@ -46,24 +44,21 @@ const modelTemplates = declareTool({
   description: "Read a note type's card templates.",
   toolset: 'noteTypes',
   effect: 'read',
-  input: { modelName: param.name, offset: param.offset, from: param.offset },
-  output: {
-    modelName: out.text,
-    templates: z.record(out.text, z.object({ Front: out.text, Back: out.text })),
-  },
+  input: modelTemplatesInput,
+  output: modelTemplatesOutput,
   lists: ['templates'],
 });
 
 @McpController()
 export class NoteTypeTools {
   constructor(
-    private readonly types: NoteTypeReader,
-    private readonly looks: NoteTypeLooks,
+    private readonly types: NoteTypePort,
+    private readonly viewer: NoteTypeViewer,
   ) {}
 
   @AnkiTool(modelNames)
   list(input: Input<typeof modelNames>): Output<typeof modelNames> {
-    return this.types.list(input);
+    return this.viewer.list(input);
   }
 
   @AnkiTool(modelFieldNames)
@@ -74,11 +69,11 @@ export class NoteTypeTools {
 
   @AnkiTool(modelStyling)
   styling({ modelName, from }: Input<typeof modelStyling>): Output<typeof modelStyling> {
-    return this.looks.styling(modelName, from);
+    return this.viewer.styling(modelName, from);
   }
 
   @AnkiTool(modelTemplates)
-  templates({ modelName, ...part }: Input<typeof modelTemplates>): Output<typeof modelTemplates> {
-    return this.looks.templates(modelName, part);
+  templates(input: Input<typeof modelTemplates>): Output<typeof modelTemplates> {
+    return this.viewer.templates(input);
   }
 }

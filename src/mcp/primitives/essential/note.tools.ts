@@ -1,34 +1,26 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { DuplicateSearch } from '@/collection/notes/duplicate-search';
-import { NoteSearch } from '@/collection/notes/note-search';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const { ids, names } = out;
-const onlyFields = z.array(param.name).optional();
+import {
+  DuplicateSearch,
+  findDuplicatesInput,
+  findDuplicatesOutput,
+} from '@/features/notes/duplicate-search';
+import {
+  findNotesInput,
+  findNotesOutput,
+  NoteSearch,
+  notesInfoInput,
+  notesInfoOutput,
+} from '@/features/notes/note-search';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const findNotes = declareTool({
   name: 'findNotes',
-  description:
-    'Search notes, with a short preview of each. query is an Anki search: word deck:X tag:Y',
+  description: 'Search notes: their count, and a page of ids with a short preview of each.',
   toolset: 'notes',
   core: true,
   effect: 'read',
-  input: {
-    query: z.string(),
-    sort: z.enum(['created', 'modified', '-created', '-modified']).optional(),
-    fields: onlyFields,
-    limit: param.limit(25, 1000),
-    offset: param.offset,
-  },
-  output: {
-    noteIds: ids,
-    count: out.number,
-    hasMore: z.boolean(),
-    notes: z.array(
-      z.object({ noteId: out.number, deck: z.string(), text: z.string(), tags: names }),
-    ),
-  },
+  input: findNotesInput,
+  output: findNotesOutput,
   lists: ['notes', 'noteIds'],
 });
 
@@ -38,22 +30,8 @@ const notesInfo = declareTool({
   toolset: 'notes',
   core: true,
   effect: 'read',
-  input: { notes: z.array(param.id).min(1).max(100), fields: onlyFields, from: param.offset },
-  output: {
-    notes: z.array(
-      z.object({
-        noteId: out.number,
-        modelName: z.string(),
-        tags: names,
-        fields: z.record(z.string(), z.object({ value: z.string(), order: out.number })),
-        cards: ids,
-        mod: out.number.optional(),
-      }),
-    ),
-    count: out.number,
-    notFound: out.number,
-    notFoundIds: ids.optional(),
-  },
+  input: notesInfoInput,
+  output: notesInfoOutput,
   lists: ['notes'],
 });
 
@@ -63,32 +41,8 @@ const findDuplicates = declareTool({
     'Group notes with the same first (or given) field. near also finds typos, where the answers agree.',
   toolset: 'notes',
   effect: 'read',
-  input: {
-    query: z.string().optional(),
-    field: param.name.optional(),
-    near: param.flag,
-    limit: param.limit(50, 1000),
-    offset: param.offset,
-  },
-  output: {
-    groups: z.array(
-      z.object({
-        text: out.text,
-        noteIds: ids,
-        notes: z.array(
-          z.object({
-            noteId: out.number,
-            front: out.text,
-            back: out.text,
-            deck: out.text,
-            reviews: out.number,
-          }),
-        ),
-      }),
-    ),
-    count: out.number,
-    hasMore: out.flag,
-  },
+  input: findDuplicatesInput,
+  output: findDuplicatesOutput,
   lists: ['groups'],
 });
 

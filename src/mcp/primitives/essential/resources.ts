@@ -19,7 +19,7 @@ export const RESOURCE_TEMPLATES: ResourceTemplateType[] = [
   },
 ];
 
-/** Many clients offer no template, so each guide is listed too. */
+/** Many clients do not support resource templates, so each guide is also listed. */
 export function resourcesFor({ backend, readOnly }: Config): TextResource[] {
   const { platform, arch, version: nodeVersion } = process;
   return [

@@ -1,8 +1,19 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { QueueOrder } from '@/collection/cards/queue-order';
-import { Scheduling } from '@/collection/cards/scheduling';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import {
+  QueueOrder,
+  repositionInput,
+  repositionOutput,
+  spreadInput,
+  spreadOutput,
+} from '@/features/cards/queue-order';
+import {
+  forgetCardsOutput,
+  Scheduling,
+  setDueDateInput,
+  setDueDateOutput,
+} from '@/features/cards/scheduling';
+import { param } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const forgetCards = declareTool({
   name: 'forgetCards',
@@ -12,18 +23,7 @@ const forgetCards = declareTool({
   destructive: true,
   idempotent: true,
   input: param.cardSelection,
-  output: {
-    cardsAffected: out.number,
-    reset: z.array(
-      z.object({
-        cardId: out.number,
-        previousState: out.text,
-        previousIntervalDays: out.number,
-        reps: out.number,
-        lapses: out.number,
-      }),
-    ),
-  },
+  output: forgetCardsOutput,
 });
 
 const setDueDate = declareTool({
@@ -33,21 +33,8 @@ const setDueDate = declareTool({
   toolset: 'cards',
   effect: 'write',
   destructive: true,
-  input: { days: param.name, ...param.cardSelection },
-  output: {
-    cardsAffected: out.number,
-    days: out.text,
-    intervalOverwritten: out.flag,
-    scheduled: z.array(
-      z.object({
-        cardId: out.number,
-        intervalDays: out.number.optional(),
-        due: out.number.optional(),
-        dueDate: out.text.optional(),
-        dueBetween: out.names.optional(),
-      }),
-    ),
-  },
+  input: setDueDateInput,
+  output: setDueDateOutput,
 });
 
 const repositionCards = declareTool({
@@ -55,33 +42,18 @@ const repositionCards = declareTool({
   description: 'Set the order in which new cards come up.',
   toolset: 'cards',
   effect: 'write',
-  input: {
-    ...param.cardSelection,
-    start: param.offset,
-    step: z.int().min(1).default(1),
-    shuffle: param.flag,
-    shift: param.flag.describe('Move other new cards back to make room'),
-  },
-  output: { cardsChanged: out.number, cardsShifted: out.number.optional() },
+  input: repositionInput,
+  output: repositionOutput,
 });
 
 const spreadBacklog = declareTool({
   name: 'spreadBacklog',
   description:
-    "Spread due and overdue reviews so that the days' totals are even, the most at risk first. Intervals stay. perDay: count is from the backlog, total is all then due.",
+    "Spread due and overdue reviews so that the days' totals are even, the most at risk first. Intervals stay. In the result, count is from the backlog, and total is all then due.",
   toolset: 'cards',
   effect: 'write',
-  input: {
-    days: z.int().min(1).max(365),
-    deck: param.name.optional(),
-    skipDates: z
-      .array(
-        z.string().refine((date) => z.iso.date().safeParse(date).success, 'expected YYYY-MM-DD'),
-      )
-      .optional(),
-    dryRun: param.flag,
-  },
-  output: { cardsMoved: out.number, perDay: z.array(out.dayCount.extend({ total: out.number })) },
+  input: spreadInput,
+  output: spreadOutput,
 });
 
 @McpController()

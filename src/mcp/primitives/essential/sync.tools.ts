@@ -1,12 +1,6 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { Syncing } from '@/collection/sync/syncing';
-import { AnkiTool, declareTool, out, type Output } from '../../kit';
-
-const { number } = out;
-const moved = z
-  .object({ notes: number, cards: number, reviews: number, deletions: number })
-  .optional();
+import { Syncing, syncOutput } from '@/features/sync/syncing';
+import { AnkiTool, declareTool, type Output } from '../../kit';
 
 const sync = declareTool({
   name: 'sync',
@@ -17,13 +11,7 @@ const sync = declareTool({
   idempotent: true,
   openWorld: true,
   input: {},
-  output: {
-    timestamp: out.text,
-    message: out.text,
-    sent: moved,
-    received: moved,
-    mediaSynced: out.flag.optional(),
-  },
+  output: syncOutput,
 });
 
 @McpController()

@@ -1,33 +1,19 @@
 import { McpController } from '@rekog/mcp-nest';
 import { z } from 'zod';
-import { Status } from '@/collection/status';
-import { AnkiTool, declareTool, type Input, out, type Output } from '../../kit';
+import { Status, statusSchema } from '@/anki/status';
+import { out } from '@/features/schemas';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 import { GUIDE_TOPICS, GUIDES } from './guides';
-
-const text = z.string().optional();
-const features = out.names.optional();
 
 const ankiStatus = declareTool({
   name: 'ankiStatus',
-  description: 'Check the connection to Anki and what it can do, or get a short guide.',
+  description:
+    'Check the connection to Anki, and whether it can do what needs the anki-mcp add-on. help gives a short guide instead.',
   toolset: 'system',
   core: true,
   effect: 'read',
   input: { help: z.enum(GUIDE_TOPICS).optional() },
-  output: {
-    connected: z.boolean().optional(),
-    backend: text,
-    location: text,
-    mode: text,
-    versions: z
-      .object({ server: z.string(), anki: text, ankiConnectApi: out.number.optional() })
-      .optional(),
-    profile: text,
-    can: features,
-    cannot: features,
-    problem: text,
-    guide: text,
-  },
+  output: { ...statusSchema.partial().shape, guide: out.text.optional() },
 });
 
 @McpController()

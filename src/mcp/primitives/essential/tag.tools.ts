@@ -1,21 +1,25 @@
 import { McpController } from '@rekog/mcp-nest';
-import { z } from 'zod';
-import { TagReader } from '@/collection/tags/tag-reader';
-import { Tagging } from '@/collection/tags/tagging';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import { out, param } from '@/features/schemas';
+import { getTagsInput, getTagsOutput, TagListing } from '@/features/tags/tag-listing';
+import {
+  addTagsInput,
+  addTagsOutput,
+  removeTagsInput,
+  removeTagsOutput,
+  replaceTagsInput,
+  replaceTagsOutput,
+  Tagging,
+} from '@/features/tags/tagging';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const getTags = declareTool({
   name: 'getTags',
-  description: 'List tags.',
+  description:
+    'List tags. With under, depth or withCounts: as a tree, each parent before its children.',
   toolset: 'tags',
   effect: 'read',
-  input: {
-    pattern: z.string().optional(),
-    deck: param.name.optional(),
-    limit: param.limit(300, 5000),
-    offset: param.offset,
-  },
-  output: { tags: out.names, total: out.number, hasMore: out.flag, filtered: out.flag.optional() },
+  input: getTagsInput,
+  output: getTagsOutput,
   lists: ['tags'],
 });
 
@@ -26,8 +30,8 @@ const addTags = declareTool({
   core: true,
   effect: 'write',
   idempotent: true,
-  input: { tags: param.tags, ...param.noteSelection },
-  output: { notesAffected: out.number, tagsAdded: out.names },
+  input: addTagsInput,
+  output: addTagsOutput,
   lists: ['tagsAdded'],
 });
 
@@ -38,8 +42,8 @@ const removeTags = declareTool({
   effect: 'write',
   destructive: true,
   idempotent: true,
-  input: { tags: param.tags, ...param.noteSelection },
-  output: { notesAffected: out.number, tagsRemoved: out.names },
+  input: removeTagsInput,
+  output: removeTagsOutput,
   lists: ['tagsRemoved'],
 });
 
@@ -49,8 +53,8 @@ const replaceTags = declareTool({
   toolset: 'tags',
   effect: 'write',
   destructive: true,
-  input: { tagToReplace: param.name, replaceWithTag: param.name, ...param.noteSelection },
-  output: { notesAffected: out.number, tagToReplace: out.text, replaceWithTag: out.text },
+  input: replaceTagsInput,
+  output: replaceTagsOutput,
 });
 
 const clearUnusedTags = declareTool({
@@ -68,7 +72,7 @@ const clearUnusedTags = declareTool({
 @McpController()
 export class TagTools {
   constructor(
-    private readonly tags: TagReader,
+    private readonly tags: TagListing,
     private readonly tagging: Tagging,
   ) {}
 

@@ -1,18 +1,17 @@
 import { Inject } from '@nestjs/common';
 import { McpController } from '@rekog/mcp-nest';
-import { StudyHistory } from '@/collection/stats/study-history';
-import { parseVersion } from '@/collection/study/card-version';
-import { ViewedCards } from '@/collection/study/viewed-cards';
 import { CONFIG, type Config } from '@/config/config';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
+import { param } from '@/features/schemas';
+import { StudyHistory } from '@/features/stats/study-history';
+import { parseVersion } from '@/features/study/card-version';
+import { reviewInChatOutput, ViewedCards } from '@/features/study/viewed-cards';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 import { refusalOf } from '../../kit/availability';
 import { undoChange } from './history.tools';
-import { listedCard } from './study.tools';
 
 type ForView = Promise<{ forView: object }>;
 
 const deck = param.name.optional();
-const key = param.name.optional();
 const helper = {
   description: 'Only for views; returns nothing to you.',
   core: true,
@@ -30,7 +29,7 @@ const reviewInChat = declareTool({
   view: 'review',
   effect: 'read',
   input: { deck },
-  output: { counts: out.dueCounts, card: listedCard.nullable() },
+  output: reviewInChatOutput,
 });
 
 const viewCard = declareTool({
@@ -42,7 +41,6 @@ const viewCard = declareTool({
     first: param.id.optional(),
     after: param.id.optional(),
     version: param.name.optional().describe('Of the card in after'),
-    key,
   },
 });
 
@@ -50,17 +48,17 @@ const viewMedia = declareTool({
   ...helper,
   name: 'viewMedia',
   toolset: 'study',
-  input: { filename: param.name, part: param.offset, key },
+  input: { filename: param.name, part: param.offset },
 });
 
 const viewCharts = declareTool({
   ...helper,
   name: 'viewCharts',
   toolset: 'stats',
-  input: { deck, key },
+  input: { deck },
 });
 
-/** The review view rates with `rate_card` and undoes with `undoChange`, so their rules hold for it. */
+/** The review view rates with `rate_card` and undoes with `undoChange`, so those tools' rules apply to it. */
 @McpController()
 export class ViewTools {
   constructor(
@@ -78,8 +76,8 @@ export class ViewTools {
   async card({ deck, first, after, version }: Input<typeof viewCard>): ForView {
     const shown = version ? parseVersion(version) : undefined;
     if (after) return { forView: await this.cards.check(after, shown) };
-    const dealt = await this.cards.start(deck, first);
-    return { forView: refusalOf(undoChange, this.config) ? { ...dealt, undo: 'off' } : dealt };
+    const start = await this.cards.start(deck, first);
+    return { forView: refusalOf(undoChange, this.config) ? { ...start, undo: 'off' } : start };
   }
 
   @AnkiTool(viewMedia)

@@ -1,10 +1,9 @@
 import { McpController } from '@rekog/mcp-nest';
 import { z } from 'zod';
-import { AddWindow } from '@/collection/window/add-window';
-import { Browser } from '@/collection/window/browser';
-import { AnkiTool, declareTool, type Input, out, type Output, param } from '../../kit';
-
-const ids = z.array(z.number());
+import { out, param } from '@/features/schemas';
+import { AddWindow, addWindowInput, addWindowOutput } from '@/features/window/add-window';
+import { browseInput, browseOutput, Browser } from '@/features/window/browser';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const guiBrowse = declareTool({
   name: 'guiBrowse',
@@ -12,16 +11,8 @@ const guiBrowse = declareTool({
   toolset: 'gui',
   effect: 'study',
   idempotent: true,
-  input: {
-    query: z.string(),
-    reorderCards: z
-      .object({
-        columnId: param.name.describe('e.g. noteFld, cardDue'),
-        order: z.enum(['ascending', 'descending']),
-      })
-      .optional(),
-  },
-  output: { cardIds: ids, cardCount: z.number(), hasMore: z.boolean() },
+  input: browseInput,
+  output: browseOutput,
 });
 
 const guiSelectCard = declareTool({
@@ -40,7 +31,7 @@ const guiSelectedNotes = declareTool({
   toolset: 'gui',
   effect: 'read',
   input: {},
-  output: { noteIds: ids, noteCount: z.number() },
+  output: { noteIds: out.ids, noteCount: z.number() },
   lists: ['noteIds'],
 });
 
@@ -50,16 +41,8 @@ const guiAddCards = declareTool({
   toolset: 'gui',
   effect: 'write',
   idempotent: true,
-  input: {
-    note: z.object({
-      deckName: param.name,
-      modelName: param.name,
-      fields: param.fields,
-      tags: param.tags.optional(),
-    }),
-    format: param.format,
-  },
-  output: { deckName: z.string(), modelName: z.string(), converted: out.converted },
+  input: addWindowInput,
+  output: addWindowOutput,
 });
 
 const guiEditNote = declareTool({
@@ -80,8 +63,8 @@ export class EditingWindowTools {
   ) {}
 
   @AnkiTool(guiBrowse)
-  browse({ query, reorderCards }: Input<typeof guiBrowse>): Output<typeof guiBrowse> {
-    return this.browser.search(query, reorderCards);
+  browse(input: Input<typeof guiBrowse>): Output<typeof guiBrowse> {
+    return this.browser.search(input);
   }
 
   @AnkiTool(guiSelectCard)
@@ -95,8 +78,8 @@ export class EditingWindowTools {
   }
 
   @AnkiTool(guiAddCards)
-  draft({ note, format }: Input<typeof guiAddCards>): Output<typeof guiAddCards> {
-    return this.addWindow.fill(note, format);
+  draft(input: Input<typeof guiAddCards>): Output<typeof guiAddCards> {
+    return this.addWindow.fill(input);
   }
 
   @AnkiTool(guiEditNote)

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { WindowModule } from '@/collection/window/window.module';
+import { WindowModule } from '@/features/window/window.module';
 import { EditingWindowTools } from './editing-window.tools';
 import { MainWindowTools } from './main-window.tools';
 

@@ -1,9 +1,10 @@
 import { McpController } from '@rekog/mcp-nest';
 import { z } from 'zod';
-import { MainWindow } from '@/collection/window/main-window';
-import { Reviewer } from '@/collection/window/reviewer';
-import { UndoMenu } from '@/collection/window/undo-menu';
-import { AnkiTool, declareTool, type Input, type Output, param } from '../../kit';
+import { param } from '@/features/schemas';
+import { MainWindow } from '@/features/window/main-window';
+import { currentCardOutput, Reviewer } from '@/features/window/reviewer';
+import { UndoMenu } from '@/features/window/undo-menu';
+import { AnkiTool, declareTool, type Input, type Output } from '../../kit';
 
 const navigation = { toolset: 'gui', effect: 'study', idempotent: true } as const;
 const inReview = z.boolean();
@@ -30,20 +31,7 @@ const guiCurrentCard = declareTool({
   toolset: 'gui',
   effect: 'read',
   input: { show_answer: z.boolean().default(false) },
-  output: {
-    inReview,
-    cardInfo: z
-      .object({
-        cardId: z.number(),
-        question: z.string(),
-        answer: z.string().optional(),
-        deckName: z.string(),
-        modelName: z.string(),
-        buttons: z.array(z.number()),
-        nextReviews: z.array(z.string()),
-      })
-      .optional(),
-  },
+  output: currentCardOutput,
 });
 
 const guiShowQuestion = declareTool({
@@ -116,12 +104,12 @@ export class MainWindowTools {
 
   @AnkiTool(guiShowQuestion)
   showQuestion(): Output<typeof guiShowQuestion> {
-    return this.reviewer.turnTo('guiShowQuestion');
+    return this.reviewer.showSide('guiShowQuestion');
   }
 
   @AnkiTool(guiShowAnswer)
   showAnswer(): Output<typeof guiShowAnswer> {
-    return this.reviewer.turnTo('guiShowAnswer');
+    return this.reviewer.showSide('guiShowAnswer');
   }
 
   @AnkiTool(guiUndo)

@@ -13,7 +13,7 @@ export async function drawMasks(content: HTMLElement): Promise<void> {
 
   const { naturalWidth: width, naturalHeight: height } = picture;
   const shapes = [...content.querySelectorAll<HTMLElement>('[data-shape]')].filter((shape) =>
-    shape.matches(':not(.cloze-inactive), [data-occludeinactive="1"], [data-shape=text]'),
+    shape.matches(':not(.cloze-inactive), [data-occludeinactive="1"]'),
   );
   const layer = document.createElement('div');
   container.querySelector('canvas')?.remove();
@@ -26,6 +26,10 @@ export async function drawMasks(content: HTMLElement): Promise<void> {
       role="img"
       aria-label="Masks over the picture"
     >
+      <filter id="on-white" x="0" y="0" width="1" height="1">
+        <feFlood flood-color="#fff" />
+        <feComposite in="SourceGraphic" />
+      </filter>
       {shapes.map((shape) => maskOf(shape, width, height))}
     </svg>,
     layer,
@@ -37,10 +41,12 @@ function maskOf({ className, dataset }: HTMLElement, width: number, height: numb
   const { left, top, angle = 0, fill = '' } = dataset;
   const place = `translate(${Number(left) * width} ${Number(top) * height})`;
   const isColoured = className === 'cloze-inactive' && /^#[\da-f]+$/i.test(fill);
+  // Anki does not turn a polygon.
+  const degrees = dataset.shape === 'polygon' ? 0 : Number(angle) * DEGREES_PER_STEP;
   return (
     <g
       class={`mask-${className}`}
-      transform={`${place} rotate(${Number(angle) * DEGREES_PER_STEP})`}
+      transform={`${place} rotate(${degrees})`}
       style={isColoured ? { fill } : undefined}
     >
       {outlineOf(dataset, width, height)}
@@ -63,7 +69,7 @@ function outlineOf(data: DOMStringMap, width: number, height: number): VNode {
   if (data.shape === 'text') {
     const size = (Number(data.fontSize) * height || USUAL_FONT_SIZE) * Number(data.scale ?? 1);
     return (
-      <text font-size={size}>
+      <text font-size={size} fill={data.fill ?? '#000'} filter="url(#on-white)">
         {data.text?.split('\n').map((line) => (
           <tspan x="0" dy="1em">
             {line}

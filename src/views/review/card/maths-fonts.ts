@@ -9,6 +9,11 @@ import size1 from 'katex/dist/fonts/KaTeX_Size1-Regular.woff2';
 import size2 from 'katex/dist/fonts/KaTeX_Size2-Regular.woff2';
 import size3 from 'katex/dist/fonts/KaTeX_Size3-Regular.woff2';
 import size4 from 'katex/dist/fonts/KaTeX_Size4-Regular.woff2';
+import katexStyles from 'katex/dist/katex.min.css';
+import type { Font } from '../../card-frame/messages';
+import { withoutFonts } from './fonts';
+
+export const MATHS_STYLES = withoutFonts(katexStyles);
 
 const FONTS: [family: string, bytes: BufferSource, FontFaceDescriptors?][] = [
   ['AMS', ams],
@@ -24,9 +29,9 @@ const FONTS: [family: string, bytes: BufferSource, FontFaceDescriptors?][] = [
   ['Size4', size4],
 ];
 
-/** From bytes, since a view may fetch no font. The browser imitates the faces that do not fit. */
-export function addMathsFonts(): void {
-  for (const [family, bytes, face] of FONTS) {
-    document.fonts.add(new FontFace(`KaTeX_${family}`, bytes, face));
-  }
-}
+/** The browser synthesises the missing faces. */
+export const MATHS_FONTS: Font[] = FONTS.map(([name, bytes, descriptors]) => ({
+  family: `KaTeX_${name}`,
+  bytes,
+  descriptors,
+}));

@@ -1,15 +1,8 @@
 import katex from 'katex';
 import 'katex/contrib/mhchem';
-import katexStyles from 'katex/dist/katex.min.css';
-import { addMathsFonts } from './maths-fonts';
-import { withoutFonts } from './media';
-
-export const MATHS_STYLES = withoutFonts(katexStyles);
 
 const FORMULA = /(\\\(.*?\\\)|\\\[.*?\\\])/s;
 const UNCLOSED = /\\[([](?!.*\\[)\]])/s;
-
-addMathsFonts();
 
 /** Typesets `\(…\)` and `\[…\]`. A formula with an error shows as its source. */
 export function typeset(content: HTMLElement): void {
@@ -17,7 +10,7 @@ export function typeset(content: HTMLElement): void {
   const texts: Text[] = [];
   while (walker.nextNode()) {
     const text = walker.currentNode as Text;
-    if (text.parentElement?.closest('pre, code, textarea')) continue;
+    if (text.parentElement?.closest('pre, code, textarea, script, style, .katex')) continue;
     joinLines(text);
     if (FORMULA.test(text.data)) texts.push(text);
   }
@@ -44,7 +37,7 @@ function formula(source: string): HTMLElement {
   const displayMode = source.startsWith('\\[');
   try {
     katex.render(source.slice(2, -2), span, { displayMode, strict: false });
-    // A wide one scrolls, and keys scroll only what has the focus.
+    // A wide formula scrolls, and must be focusable to scroll by keyboard.
     span.querySelector('.katex-display')?.setAttribute('tabindex', '0');
   } catch {
     span.textContent = source;

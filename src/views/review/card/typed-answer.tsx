@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 import { render, type VNode } from 'preact';
-import type { TypeIn } from '@/content/card-page';
+import type { TypeIn } from '@/text/card-page';
 
 /** Compares a typed answer by Anki's rules, with the classes that note types style. */
 export function compareTyped(typed: string, answer: HTMLElement, typeIn: TypeIn): void {

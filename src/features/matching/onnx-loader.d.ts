@@ -1,0 +1,4 @@
+declare module 'onnxruntime-web/ort-wasm-simd-threaded.mjs' {
+  const load: unknown;
+  export default load;
+}

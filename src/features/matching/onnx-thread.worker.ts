@@ -1,0 +1,2 @@
+// ONNX's loader starts its threads from its own file, so it needs a bundle to itself.
+export { default } from 'onnxruntime-web/ort-wasm-simd-threaded.mjs';

@@ -1,8 +1,0 @@
-import { join } from 'node:path';
-import { openStore } from '@/auth/store/open-store';
-import type { Store } from '@/auth/store/store';
-import type { Config } from '@/config/config';
-
-export function openRelayStore({ home, redisUrl }: Config): Promise<Store> {
-  return openStore(join(home, 'relay', 'relay.db'), redisUrl);
-}

@@ -1,0 +1,2 @@
+/** The pins of the oldest Anki that is supported. */
+export const OLDEST_LIBRARY = 'requirements-oldest.txt';
