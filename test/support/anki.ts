@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import sqlite from 'node-sqlite3-wasm';
 import { startEngine } from '@/anki/backends/engine-process';
 import { loadConfig } from '@/config/config';
@@ -71,9 +72,11 @@ export class TestAnki {
     return replies.map((reply, index) => resultOf(actions[index]!.action, reply));
   }
 
+  /** Deletes all notes, decks and files. What is added afterwards gets none of their ids. */
   async empty() {
-    const [notes, decks, files] = await this.doAll(
+    const [notes, cards, decks, files] = await this.doAll(
       ['findNotes', ALL],
+      ['findCards', ALL],
       ['deckNames'],
       ['getMediaFilesNames'],
     );
@@ -83,6 +86,7 @@ export class TestAnki {
       ['clearUnusedTags'],
       ...files.map((filename) => ['deleteMediaFile', { filename }]),
     );
+    await untilClockPasses([...notes, ...cards]);
   }
 
   /** Adds a note, and its deck if need be. A text stands for a Basic note's front. */
@@ -288,6 +292,12 @@ export class TestAnki {
     for (const noteType of noteTypes) delete noteType.did;
     return { decks, presets, notes, cards: steady, reviews, noteTypes, tags, media };
   }
+}
+
+/** An id is the time in milliseconds or the next free number, so a batch's ids run ahead of the clock. */
+async function untilClockPasses(ids: number[]) {
+  const last = ids.reduce((a, b) => Math.max(a, b), 0);
+  while (Date.now() <= last) await sleep(last + 1 - Date.now());
 }
 
 function resultOf(action: string, { result, error }: any) {
