@@ -16,6 +16,8 @@ interface Interruption {
   /** How many requests that name the note go by first. */
   passes: number;
   act(): Promise<void>;
+  /** Set once it has begun. Another student's request may name the note too, and outlast the call. */
+  acting?: Promise<void>;
 }
 
 /** Real Anki code behind a loopback proxy that loses, delays and garbles replies. */
@@ -54,7 +56,13 @@ export class FlakyAnki {
   async interrupting<T>(interruption: Interruption, call: () => Promise<T>): Promise<T> {
     await this.restarting;
     this.interruptions.add(interruption);
-    return call().finally(() => this.interruptions.delete(interruption));
+    try {
+      return await call();
+    } finally {
+      interruption.passes = -1;
+      await interruption.acting;
+      this.interruptions.delete(interruption);
+    }
   }
 
   private async killAndStart(): Promise<void> {
@@ -84,7 +92,7 @@ export class FlakyAnki {
     const [fault] = faults.find(([, share]) => Math.random() < share) ?? [];
     for (const interruption of this.interruptions) {
       if (body.includes(String(interruption.noteId)) && interruption.passes-- === 0)
-        await interruption.act();
+        await (interruption.acting = interruption.act());
     }
     if (fault) this.count(fault);
     if (fault === 'cutBefore') throw new Error(fault);
