@@ -116,7 +116,7 @@ onEachBackend(
 
       it('by guid needs neither the note type nor every field', async () => {
         await t.anki.add('A', { Front: 'a', Back: 'b' }, 'Basic (and reversed card)');
-        const [guid] = await guids();
+        const [{ guid }] = await t.anki.sql('select guid from notes');
         const content = JSON.stringify([{ guid, Back: 'new' }]);
 
         const wrong = await update(content, { modelName: 'Basic' });

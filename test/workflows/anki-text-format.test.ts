@@ -120,8 +120,19 @@ it.each([false, true])(
 it("exports a CSV that Anki's importer makes the same notes of", async () => {
   const file = scratchCollection();
   const anki = await TestAnki.start({ file });
-  await anki.add('A', { Text: '{{c1::a}} {{c2::b}}' }, 'Cloze');
-  await anki.add('A::B', { Front: 'a &lt;= b', Back: '#"x",\n<br> ' }, 'Basic', ['x', 'y::z']);
+  await anki.do('createDeck', { deck: 'A::B' });
+  const fields = { Front: 'a &lt;= b', Back: '#"x",\n<br> ' };
+  // Not random guids: one in 11,000 of those could call a program, so an export changes it.
+  const notes = [
+    {
+      guid: 'a|=;<&#,b(',
+      deckName: 'A',
+      modelName: 'Cloze',
+      fields: { Text: '{{c1::a}} {{c2::b}}' },
+    },
+    { guid: '=a(b);-c@', deckName: 'A::B', modelName: 'Basic', fields, tags: ['x', 'y::z'] },
+  ];
+  await anki.do('addNotes', { notes });
   const path = join(folder, 'export.csv');
   await (
     await connect({ ANKI_CONNECT_URL: anki.url, MEDIA_IMPORT_DIR: folder })
@@ -131,5 +142,5 @@ it("exports a CSV that Anki's importer makes the same notes of", async () => {
   const guids = 'result = sorted(col.db.list("select guid from notes"))';
 
   expect(await importedByAnki(copy, [path])).toEqual(await withLibrary(file, NOTES));
-  expect(await withLibrary(copy, guids)).toEqual(await withLibrary(file, guids));
+  expect(await withLibrary(copy, guids)).toEqual(notes.map(({ guid }) => guid).sort());
 });

@@ -24,7 +24,10 @@ export function escapeFormulas(row: string[]): string[] {
   );
 }
 
-/** Anki finds a note only by its exact guid, and its own are too short to do harm. */
+/**
+ * Anki finds a note only by its exact guid. Its own are too short to do harm, unless they begin with a sign
+ * and hold a `|`, which can call a program. About one in 11,000 does, and only our import takes that back.
+ */
 export function escapeGuid(guid: string): string {
   return guid.length <= 10 && !/^\W.*\|/.test(guid) ? guid : escapeFormulas([guid]).join('');
 }
