@@ -24,10 +24,17 @@ const serverOn = (ANKI_MCP_HOME: string, more = {}) =>
   connectWithMeaning({ ANKI_CONNECT_URL: anki.url, ANKI_MCP_HOME, ...more });
 const SCURVY = { topics: ['Scurvy'], deck: 'Few', limit: 1 };
 
+/** A call waits only briefly for the hub, which a busy machine may not have reached by then. */
+const matchOnceHubIsTried = (client, request) =>
+  until(async () => {
+    const result = await client.call('matchNotes', request);
+    return !result.hint.includes('has not answered yet') && result;
+  });
+
 it('with no network, answers by words and says so', async () => {
   const client = await serverOn(scratchHome(), { HF_ENDPOINT: await deadAddress() });
 
-  const { topics, byMeaning, hint } = await client.call('matchNotes', SCURVY);
+  const { topics, byMeaning, hint } = await matchOnceHubIsTried(client, SCURVY);
 
   expect([idsOf(topics[0]), byMeaning]).toEqual([[ids[2]], 0]);
   expect(hint).toMatch(/words alone.*could not be downloaded \(no connection/);
@@ -43,8 +50,10 @@ it('asks the hub only in matchNotes, for the model of the language, and keeps no
   const client = await serverOn(home, { HF_ENDPOINT: await listen(hub) });
   const fields = { Front: 'a', Back: 'b' };
   const modelFor = async (topic: string) => {
-    const { hint } = await client.call('matchNotes', { ...SCURVY, topics: [topic] });
+    const askedBefore = asked.length;
+    const { hint } = await matchOnceHubIsTried(client, { ...SCURVY, topics: [topic] });
     expect(hint).toContain('wrong checksum');
+    await until(() => asked.length > askedBefore);
     return asked.at(-1)!.split('/')[2];
   };
 
