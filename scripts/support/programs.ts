@@ -1,10 +1,13 @@
 import { type ChildProcess, execFileSync } from 'node:child_process';
 import { on, once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@/core/package';
 
 export const PROGRAM = join(PACKAGE_ROOT, 'bin', 'anki-mcp.js');
+
+const PORTS_PER_PROCESS = 100;
+let portsTried = 0;
 
 /** Through Node, since on Windows `npm` is a batch file that needs a shell. */
 export function npm(cwd: string, ...args: string[]): string {
@@ -42,12 +45,20 @@ export async function stop(child: ChildProcess): Promise<void> {
     await once(child, 'exit');
 }
 
+/**
+ * A port that stays free until its caller uses it. Each process has a block of its own, below 32768:
+ * from there up, the system may give a port to any listener or connection.
+ */
 export async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  const first = 11_000 + (process.pid % 200) * PORTS_PER_PROCESS;
+  for (let tries = 0; tries < PORTS_PER_PROCESS; tries++) {
+    const port = first + (portsTried++ % PORTS_PER_PROCESS);
+    const server = createServer().listen(port, '127.0.0.1');
+    if (!(await once(server, 'listening').catch(() => false))) continue;
+    await once(server.close(), 'close');
+    return port;
+  }
+  throw new Error(`None of the ${PORTS_PER_PROCESS} ports from ${first} is free.`);
 }
 
 /** A process's resident memory. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { connect, ERAS, startServer, TestClient } from '../support/client';
 import { scratchHome } from '../support/files';
 import { until } from '../support/program';
-import { listen } from '../support/proxy';
+import { freePort, listen } from '../support/proxy';
 import { fullDescription } from './description';
 import { FakeAddon } from './fake-addon';
 
@@ -152,7 +152,8 @@ it('a new method gets a tool, and bad ones take no others down', async () => {
 
 it('with Anki closed the last description stands, and clients hear when the list changes', async () => {
   const ANKI_MCP_HOME = scratchHome();
-  const first = await FakeAddon.start();
+  const port = await freePort();
+  const first = await FakeAddon.start(port);
   await apiAt(first.url, { ANKI_MCP_HOME });
   first.close();
 
@@ -176,7 +177,7 @@ it('with Anki closed the last description stands, and clients hear when the list
     hint: expect.stringContaining('Open Anki'),
   });
 
-  await FakeAddon.start(Number(new URL(first.url).port), fullDescription('decks.shuffle'));
+  await FakeAddon.start(port, fullDescription('decks.shuffle'));
   await until(() => told.size === 2);
 
   expect(await clients[0]!.toolNames()).toContain('decks_shuffle');
@@ -184,7 +185,7 @@ it('with Anki closed the last description stands, and clients hear when the list
 
 it('a description stored in another format is ignored', async () => {
   const ANKI_MCP_HOME = scratchHome();
-  const addon = await FakeAddon.start();
+  const addon = await FakeAddon.start(await freePort());
   await apiAt(addon.url, { ANKI_MCP_HOME });
   addon.close();
   const folder = join(ANKI_MCP_HOME, 'api');

@@ -2,7 +2,7 @@ import { TestAnki } from '../support/anki';
 import { ERAS } from '../support/client';
 import { scratchFolder } from '../support/files';
 import { launch, until } from '../support/program';
-import { Proxy } from '../support/proxy';
+import { freePort, Proxy } from '../support/proxy';
 import { FormBrowser } from './support/browser';
 import { callTool, ChatApp, note, resultOf } from './support/chat-app';
 import { Phone } from './support/chromium';
@@ -90,7 +90,8 @@ it('and across two nodes, when the one with the tunnel is killed midway', async 
 
 it('and in HTTP mode with --oauth, whose passphrase is shown once', async () => {
   const variables = { ANKI_MCP_HOME: scratchFolder() };
-  const server = launch(['--oauth', '-p', '0', '-a', anki.url], variables);
+  const args = ['--oauth', '-p', String(await freePort()), '-a', anki.url];
+  const server = launch(args, variables);
   const address = await server.url();
   const owner = { passphrase: await server.printed(PASSPHRASE_LINE) };
 
@@ -99,7 +100,7 @@ it('and in HTTP mode with --oauth, whose passphrase is shown once', async () => 
 
   server.child.kill();
   await server.ended;
-  const again = launch(['--oauth', '-p', new URL(address).port, '-a', anki.url], variables);
+  const again = launch(args, variables);
   await again.printed(/Connect a client/);
   expect(again.output.stdout).not.toMatch(PASSPHRASE_LINE);
   expect((await resultOf(callTool(address, app.token))).success).toBe(true);

@@ -6,7 +6,7 @@ import { relayHere, signedIn, tunnelHere } from '../remote/support/in-process';
 import { TestAnki } from '../support/anki';
 import { ERAS, startServer, TestClient } from '../support/client';
 import { scratchFolder } from '../support/files';
-import { deadAddress } from '../support/proxy';
+import { deadAddress, freePort } from '../support/proxy';
 
 const rpc = (method: string, params = {}) =>
   JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
@@ -165,7 +165,12 @@ describe('from afar', () => {
   });
 
   it('the owner signs an app in at any of its addresses, until the passphrase changes', async () => {
-    const variables = { ...OAUTH, ANKI_CONNECT_URL: anki.url, ANKI_MCP_HOME: scratchFolder() };
+    const variables = {
+      ...OAUTH,
+      ANKI_CONNECT_URL: anki.url,
+      ANKI_MCP_HOME: scratchFolder(),
+      PORT: String(await freePort()),
+    };
     const { url, close } = await startServer(variables);
 
     const apps: ChatApp[] = [];
@@ -174,11 +179,7 @@ describe('from afar', () => {
       await (await apps.at(-1)!.connect()).call('addNote', note(address));
     }
     await close();
-    await serve({
-      ...variables,
-      PORT: new URL(url).port,
-      ANKI_MCP_PASSPHRASE: 'quite another one',
-    });
+    await serve({ ...variables, ANKI_MCP_PASSPHRASE: 'quite another one' });
 
     expect((await callTool(url, apps[0]!.token, 'addNote', note('late'))).status).toBe(401);
     expect(await anki.noteIds()).toHaveLength(2);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { freePort } from '../../scripts/support/programs';
 import { atEnd } from './files';
 
 export interface Exchange {
@@ -11,6 +12,8 @@ export interface Exchange {
   /** Passes the request on, and gives Anki's reply. */
   forward(): Promise<any>;
 }
+
+export { freePort };
 
 /** What a fault returns to hang up with no reply. */
 export const CUT = Symbol('cut');
@@ -22,12 +25,7 @@ export async function listen(server: Server, port = 0) {
 }
 
 /** An address of ours at which nothing listens. */
-export async function deadAddress() {
-  const server = createServer();
-  const url = await listen(server);
-  await once(server.close(), 'close');
-  return url;
-}
+export const deadAddress = async () => `http://127.0.0.1:${await freePort()}`;
 
 /** Stands between the server and a real Anki, to count requests and to supply faults. */
 export class Proxy {

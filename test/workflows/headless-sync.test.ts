@@ -16,7 +16,7 @@ import {
   withLibrary,
 } from '../support/files';
 import { enginePids, launch, overStdio, until } from '../support/program';
-import { deadAddress, listen } from '../support/proxy';
+import { freePort, listen } from '../support/proxy';
 
 const PASSWORD = 'correct horse';
 const note = (Front: string, more = {}) => ({
@@ -28,7 +28,7 @@ const note = (Front: string, more = {}) => ({
 
 /** Anki's own sync server, behind a relay that can be told to fail. */
 async function syncServer() {
-  const { port } = new URL(await deadAddress());
+  const port = String(await freePort());
   const env = {
     ...process.env,
     SYNC_USER1: `me:${PASSWORD}`,

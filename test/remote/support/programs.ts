@@ -2,13 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { atEnd, scratchFolder } from '../../support/files';
 import { launch, run, until } from '../../support/program';
-import { deadAddress } from '../../support/proxy';
+import { freePort } from '../../support/proxy';
 import { approveDevice, type Browser, FormBrowser, type Login } from './browser';
 
 export const PASSPHRASE_LINE = /Passphrase: (\S+)/;
 
-export async function launchRelay(variables: object, port = '0') {
-  const relay = launch(['relay', '--port', port], variables);
+export async function launchRelay(variables: object, port?: string) {
+  const relay = launch(['relay', '--port', port ?? String(await freePort())], variables);
   return { ...relay, url: await relay.url() };
 }
 
@@ -32,7 +32,7 @@ export async function launchTunnel(
 }
 
 export async function launchRedis() {
-  const port = new URL(await deadAddress()).port;
+  const port = String(await freePort());
   const args = ['--bind', '127.0.0.1', '--port', port, '--dir', scratchFolder()];
   const start = async () => {
     const child = spawn('redis-server', [
