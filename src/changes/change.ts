@@ -117,3 +117,7 @@ export interface Plan {
   /** The change that this one reverses, and the later ones that the plan allows for. */
   undoes?: { id: string; knownSince: string[] };
 }
+
+export function noteDeleted(noteId: number): { reason: string } {
+  return { reason: `Note ${noteId} was deleted meanwhile.` };
+}

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { noteIdsOf } from '@/anki/ports/batch';
 import { holdsFields, sameFields } from '@/anki/ports/notes';
 import { type FieldTexts, fieldTextsByName } from '@/anki/ports/snapshots';
-import { type ChangeKind, conflictWith } from '@/changes/change';
+import { type ChangeKind, conflictWith, noteDeleted } from '@/changes/change';
 import { onNote, thing } from '@/changes/dependencies';
 import { noteTexts } from '@/changes/shown-texts';
 import { sameText } from '@/text/fields';
-import { MAY_ADD_CARDS, noteDeleted, removeAddedCards } from './note-changes';
+import { MAY_ADD_CARDS, removeAddedCards } from './note-changes';
 
 const schema = z.object({
   kind: z.literal('fields'),

@@ -6,6 +6,7 @@ import type { NoteTypePort } from '@/anki/ports/note-types';
 import { type Renumbering, sameFields, textOf } from '@/anki/ports/notes';
 import type { Ports } from '@/anki/ports/port';
 import type { CardSnapshot, NoteSnapshot, NoteText } from '@/anki/ports/snapshots';
+import { noteDeleted } from '@/changes/change';
 import { type Dependencies, onNote, thing } from '@/changes/dependencies';
 import type { Undo } from '@/changes/undo';
 import { sum, unique } from '@/core/lists';
@@ -39,10 +40,6 @@ export function onNotes(
 
 export const TYPE_GONE = 'Its note type is gone.';
 export const NOTE_GONE_OR_RETYPED = 'The note is gone, or has another type.';
-
-export function noteDeleted(noteId: number): { reason: string } {
-  return { reason: `Note ${noteId} was deleted meanwhile.` };
-}
 
 /**
  * The check of a change that holds a snapshot of its note. For each note that was edited or studied since,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { names } from '@/anki/client/actions/action';
 import { callInGroups, noteIdsOf } from '@/anki/ports/batch';
-import { type ChangeKind, conflictWith } from '@/changes/change';
+import { type ChangeKind, conflictWith, noteDeleted } from '@/changes/change';
 import { onNote } from '@/changes/dependencies';
 import { missingTags, sameTags, withoutTags } from '@/text/tags';
 
@@ -31,7 +31,7 @@ export const tagsChange: ChangeKind<TagsChange> = {
       return changes.map((change, index) => {
         const { noteId, before, after } = change;
         const now = notes[index]?.tags;
-        if (!now) return { reason: `Note ${noteId} was deleted meanwhile.` };
+        if (!now) return noteDeleted(noteId);
         const theirs = missingTags(before, now);
         if (withoutTags(theirs, missingTags(after, before)).length === theirs.length)
           return undefined;
