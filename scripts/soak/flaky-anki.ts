@@ -59,6 +59,7 @@ export class FlakyAnki {
     try {
       return await call();
     } finally {
+      // It must not begin once the call is over.
       interruption.passes = -1;
       await interruption.acting;
       this.interruptions.delete(interruption);

@@ -46,8 +46,8 @@ export async function stop(child: ChildProcess): Promise<void> {
 }
 
 /**
- * A port that stays free until its caller uses it. Each process has a block of its own, below 32768:
- * from there up, the system may give a port to any listener or connection.
+ * A free port for the caller to listen on later. It is below 32768, since from there up the system may
+ * give it away meanwhile. The process id picks a block of ports, so that two processes seldom meet.
  */
 export async function freePort(): Promise<number> {
   const first = 11_000 + (process.pid % 200) * PORTS_PER_PROCESS;

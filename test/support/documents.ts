@@ -1,4 +1,4 @@
-// Small PPTX, DOCX and PDF files, written by hand to the formats' specifications.
+// Small PPTX, DOCX and PDF files, built part by part as the formats specify.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
