@@ -1,4 +1,5 @@
 import type { CallTool } from '../support/client';
+import { dateAfter } from '../support/dates';
 import { AUDIT_JOBS } from './audit-jobs';
 import { CARD_JOBS } from './card-jobs';
 import { DOCUMENT_JOBS } from './document-jobs';
@@ -43,8 +44,6 @@ const newNotes = (count: number): object[] =>
   }));
 const cleanUp = (help: CallTool): Promise<unknown> =>
   help('deleteNotes', { query: `deck:${DECK}`, confirmDeletion: true });
-const daysAgo = (days: number): string =>
-  new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10);
 
 function oneCall(name: string, tool: string, args?: object, more?: Partial<Job>): Job {
   return { name, prepare: ({ call }) => Promise.resolve(() => call(tool, args)), ...more };
@@ -76,7 +75,7 @@ export const JOBS: Job[] = [
   oneCall(
     '30 days of reviews',
     'review_stats',
-    { start_date: daysAgo(29) },
+    { start_date: dateAfter(-29) },
     { inLibrary: 'reviews' },
   ),
   oneCall('Study report', 'studyReport', {}, { oursAlone: true }),

@@ -1,3 +1,4 @@
+import { dateAfter } from '../support/dates';
 import type { Job } from './jobs';
 
 /** At 50,000 notes it has over 30,000 cards, with its subdecks. */
@@ -5,7 +6,7 @@ const DECK = 'Languages';
 const DAYS = 180;
 
 function examPlan(name: string, options?: object): Job {
-  const date = new Date(Date.now() + DAYS * 86_400_000).toISOString().slice(0, 10);
+  const date = dateAfter(DAYS);
   return {
     name,
     oursAlone: true,

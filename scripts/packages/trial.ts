@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@modelcontextprotocol/client';
 import { callerOf, type CallTool } from '../support/client';
+import { dateAfter } from '../support/dates';
 
 /** One page with one line. PDF readers make the missing table of objects themselves. */
 const PDF = `%PDF-1.4
@@ -106,7 +107,7 @@ async function tryMending(call: CallTool, folder: string): Promise<void> {
     onlyFor: 'deck:Zoo',
   });
   const { notesChecked } = await call<{ notesChecked: number }>('auditNotes', { deck: 'Zoo' });
-  const date = new Date(Date.now() + 9 * 86_400_000).toISOString().slice(0, 10);
+  const date = dateAfter(9);
   const { cards } = await call<{ cards: number }>('planExam', { deck: 'Zoo', date });
   assert.deepEqual(
     [masks.length, created, notesRemoved, cardsAdded, notesChecked, cards],

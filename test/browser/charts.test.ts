@@ -1,7 +1,6 @@
+import { dateAfter } from '../../scripts/support/dates';
 import { onEachBackend, onEngine } from '../support/backends';
 import { Chat, eventually } from './support/chat';
-
-const DAY_MS = 86_400_000;
 
 onEachBackend((t) => {
   it('the charts show what Anki holds, and a hard card goes to the model', async () => {
@@ -102,7 +101,7 @@ onEngine((t) => {
     const learnt = notes.slice(0, 12).map(({ cardId }) => cardId);
     await t.anki.do('setDueDate', { cards: learnt, days: '3!' });
     await t.anki.do('suspend', { cards: [notes[59]!.cardId] });
-    const date = new Date(Date.now() + 40 * DAY_MS).toISOString().slice(0, 10);
+    const date = dateAfter(40);
     const request = { deck, date, newPerDay: 1 };
     const plan = await t.client.call('planExam', request);
 

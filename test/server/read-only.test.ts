@@ -1,4 +1,5 @@
 import { DECLARATIONS } from '@/mcp/catalog';
+import { dateAfter } from '../../scripts/support/dates';
 import { TestAnki } from '../support/anki';
 import { connect, type TestClient } from '../support/client';
 import { pptx, saved } from '../support/documents';
@@ -49,7 +50,7 @@ describe.each([true, false])('classic: %s', (classic) => {
       ...{ card_id: cardId, cards: [cardId], notes: [noteId], rating: 3, query: 'deck:*' },
       ...{ deck: 'Deck', modelName: 'Basic', filename: 'a.png', start_date: '2020-01-01' },
       ...{ path: saved('a.pptx', pptx([{ title: 'b' }])), field: 'Front', language: 'en' },
-      date: new Date(Date.now() + 9 * 86_400_000).toISOString().slice(0, 10),
+      date: dateAfter(9),
     };
     ({ tools } = await (
       await connect({ ANKI_CONNECT_URL: anki.url, ...everything })

@@ -3,9 +3,8 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { PACKAGE_ROOT } from '@/core/package';
+import { PROGRAM } from '../../scripts/support/programs';
 import { atEnd, scratchHome } from './files';
-
-export const PROGRAM = join(PACKAGE_ROOT, 'bin', 'anki-mcp.js');
 
 /** Optimising the WebAssembly in Node's own `fetch` costs a short-lived server more CPU than its start. */
 const NODE_FLAGS = ['--liftoff-only'];

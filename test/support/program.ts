@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PACKAGE_ROOT } from '@/core/package';
+import { PROGRAM } from '../../scripts/support/programs';
 import { type Era, TestClient } from './client';
-import { launch, PROGRAM, stdioTransport } from './launch';
+import { launch, stdioTransport } from './launch';
 
 export { launch, PROGRAM };
 

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onEachBackend, onEngine, type Setup } from '../support/backends';
-import { atEnd, png, scratchFolder } from '../support/files';
+import { png, scratchFolder } from '../support/files';
+import { listen } from '../support/proxy';
 import { addScripted, SCRIPTED_TYPES } from '../support/scripted-types';
 
 const FAILED = '[script failed: this side may lack parts, or show what Anki hides]';
@@ -260,9 +260,7 @@ onEngine((t) => {
     it('and pries reaches no file, server or object of the host', async () => {
       let requests = 0;
       const server = createServer((_, response) => response.end(`found('${++requests}')`));
-      await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-      atEnd(() => server.close());
-      const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/private.js`;
+      const url = `${await listen(server)}/private.js`;
       const file = join(scratchFolder(), 'private.js');
       writeFileSync(file, `found('on disk')`);
       await t.anki.store('private.txt', Buffer.from(`found('not a script')`));

@@ -1,3 +1,4 @@
+import { dateAfter } from '../../scripts/support/dates';
 import { onEachBackend } from '../support/backends';
 
 const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / 86_400_000;
@@ -13,8 +14,7 @@ onEachBackend((t) => {
     it("gives a card's latest reviews if asked", async () => {
       const [card] = await add('studied', 'unseen');
       const { today } = await t.client.call('studyReport');
-      const dateOf = (days: number) =>
-        new Date(Date.parse(today.date) - days * 86_400_000).toISOString().slice(0, 10);
+      const dateOf = (days: number) => dateAfter(-days, today.date);
       // Days ago, rating, interval, factor, milliseconds and type.
       const rows = [
         ...Array.from({ length: 18 }, (_, index) => [40 - index, 3, 1, 2500, 1000, 1]),

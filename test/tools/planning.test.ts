@@ -1,16 +1,15 @@
+import { dateAfter } from '../../scripts/support/dates';
 import { onEachBackend } from '../support/backends';
 import { connect } from '../support/client';
 import { elsewhere } from '../support/elsewhere';
 
-const DAY = 86_400_000;
 let serial = 0;
 
 const named = (limitedBy) => limitedBy.map(({ limit, deck }) => [limit, deck]);
 
 onEachBackend((t) => {
   const today = async () => (await t.client.call('studyReport', { days: 1 })).today.date;
-  const dateIn = async (days: number) =>
-    new Date(Date.parse(await today()) + days * DAY).toISOString().slice(0, 10);
+  const dateIn = async (days: number) => dateAfter(days, await today());
   const add = async (deck: string, count: number, tags: string[] = []): Promise<number[]> => {
     const fronts = Array.from({ length: count }, () => `question ${serial++}`);
     return (await t.anki.addAll(deck, fronts, 'Basic', tags)).map(({ cardId }) => cardId);

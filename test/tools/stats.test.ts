@@ -1,9 +1,7 @@
+import { dateAfter } from '../../scripts/support/dates';
 import { onEachBackend } from '../support/backends';
 
-const DAY = 86_400_000;
 const words = (count: number) => Array.from({ length: count }, (_, i) => `word ${i}`);
-const plus = (date: string, days: number) =>
-  new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
 
 onEachBackend((t) => {
   const add = async (deck: string, count: number, days?: string, tags: string[] = []) => {
@@ -86,15 +84,15 @@ onEachBackend((t) => {
     await t.anki.logReviews([1, 1, 1, 2, 4, 9].map((daysAgo) => ({ card, daysAgo, ease: 3 })));
     const date = await today();
     const summary = async (args: object) =>
-      (await t.client.call('review_stats', { start_date: plus(date, -5), ...args })).summary;
+      (await t.client.call('review_stats', { start_date: dateAfter(-5, date), ...args })).summary;
 
     expect(await summary({})).toEqual({
       ...{ total_reviews: 5, average_per_day: 1.67, days_studied: 3, streak: 2 },
       average_per_calendar_day: 0.83,
-      max_day: { date: plus(date, -1), count: 3 },
-      min_day: { date: plus(date, -4), count: 1 },
+      max_day: { date: dateAfter(-1, date), count: 3 },
+      min_day: { date: dateAfter(-4, date), count: 1 },
     });
-    expect(await summary({ end_date: plus(date, -3) })).toMatchObject({
+    expect(await summary({ end_date: dateAfter(-3, date) })).toMatchObject({
       total_reviews: 1,
       streak: 0,
     });
@@ -107,7 +105,7 @@ onEachBackend((t) => {
       { card, daysAgo: 1, ease: 1, lastIvl: -60, type: 0 },
     ]);
     const since = async (days: number) =>
-      t.client.call('review_stats', { start_date: plus(await today(), -days) });
+      t.client.call('review_stats', { start_date: dateAfter(-days, await today()) });
 
     expect(await since(3)).toMatchObject({
       summary: { streak: 12 },
@@ -174,7 +172,7 @@ onEachBackend((t) => {
       streak: 100,
       trueRetention: { young: 0.2, mature: 1, overall: 0.6 },
       forecast: [1, 0, 1, 0, 0].map((count, day) => ({
-        date: plus(report.today.date, day),
+        date: dateAfter(day, report.today.date),
         count,
       })),
       backlog: 1,

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@/core/package';
+import { dateAfter } from '../../scripts/support/dates';
 import { onEachBackend } from '../support/backends';
 import { drawn, paper } from '../support/diagrams';
 import { pptx } from '../support/documents';
@@ -15,7 +16,7 @@ onEachBackend(
     async function follow(heading: string) {
       const [, code] = new RegExp(`^## ${heading}$.*?^\`\`\`js(.*?)^\`\`\``, 'ms').exec(PAGE)!;
       const call = (name: string, args: object) => t.client.call(name, args);
-      const date = new Date(Date.now() + 21 * 86_400_000).toISOString().slice(0, 10);
+      const date = dateAfter(21);
       const tools = (await t.client.toolNames()).map((name) => [name, call.bind(null, name)]);
       const scope = { call, date, ...Object.fromEntries(tools) };
       const run = new Function(...Object.keys(scope), `return (async () => {${code}})()`);

@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { installApart } from '../../../scripts/support/programs';
+import { installApart, PROGRAM } from '../../../scripts/support/programs';
 import { atEnd, scratchFolder, scratchHome } from '../../support/files';
-import { PROGRAM } from '../../support/launch';
 import { type ModelApi, type Script, ScriptedModel } from './model';
 
 export interface Setup {
